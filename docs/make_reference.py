@@ -6,9 +6,10 @@ import re
 from pathlib import Path
 
 import lookonly
-from lookonly import Privilege, Toolkit, _limits, formats, inspecttools, tool_loader
-from lookonly._cli.options import operator_parser
-from lookonly._wording import size_text
+from lookonly import Privilege, Toolkit, formats, inspecttools, tool_loader
+from lookonly._core import limits as _limits
+from lookonly._core.wording import size_text
+from lookonly._frontends.cli.options import operator_parser
 from lookonly.tools import read_tool_code
 
 PAGE = Path(__file__).with_name("reference.md")

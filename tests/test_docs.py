@@ -14,7 +14,7 @@ import pytest
 from servers import run_command
 
 import lookonly
-from lookonly._errors import Kind
+from lookonly._core.errors import Kind
 
 PROJECT = Path(__file__).parents[1]
 SHOP = PROJECT / "examples" / "shop"

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from lookonly import _simd
+from lookonly._core import simd as _simd
 
 PROGRAM = """
 import sys

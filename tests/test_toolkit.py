@@ -177,7 +177,7 @@ def test_an_operators_tool_is_held_to_the_budget_and_cannot_raise(root, tools_di
 
 def test_cancelling_acall_stops_the_work(root, tmp_path):
     (tmp_path / "spin.py").write_text(
-        "import threading\nfrom lookonly._deadline import checkpoint\n"
+        "import threading\nfrom lookonly._core.deadline import checkpoint\n"
         "began, ended = threading.Event(), threading.Event()\n"
         "def run():\n    began.set()\n    try:\n        while True:\n            checkpoint()\n"
         "    finally:\n        ended.set()\n"

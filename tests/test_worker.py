@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from lookonly import LookError
-from lookonly._deadline import Deadline
+from lookonly._core.deadline import Deadline
 from lookonly._fs import File, MemoryFile, Sandbox
 from lookonly._fs.files import DiskFile
 from lookonly._worker import ask, in_worker, in_worker_answering

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 from lookonly._context import Privilege, ToolContext
-from lookonly._errors import LookError
-from lookonly._reply import Reply
+from lookonly._core.errors import LookError
+from lookonly._core.reply import Reply
 from lookonly._toolkit import Toolkit
 
 if TYPE_CHECKING:

@@ -5,6 +5,6 @@ import sys
 if not sys.flags.safe_path and os.path.isdir(sys.path[0]) and os.path.samefile(sys.path[0], "."):
     del sys.path[0]
 
-from lookonly._cli import main
+from lookonly._frontends.cli import main
 
 main()

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 from typing import Any, Protocol, TypeVar
 
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
+from lookonly._core.limits import DEFAULT_BUDGET
+from lookonly._core.paging import Pager, Row
+from lookonly._core.reply import Reply
 from lookonly._fs import Sandbox
-from lookonly._limits import DEFAULT_BUDGET
-from lookonly._paging import Pager, Row
-from lookonly._reply import Reply
 
 
 class Privilege(enum.Flag):

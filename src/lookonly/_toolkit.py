@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self
 
 from lookonly._context import NO_PRIVILEGE, Privilege, Setup, ToolContext
-from lookonly._deadline import Deadline, Progress
-from lookonly._errors import LookError, did_you_mean
+from lookonly._core.deadline import Deadline, Progress
+from lookonly._core.errors import LookError, did_you_mean
+from lookonly._core.limits import DEFAULT_BUDGET, DEFAULT_TIMEOUT, MAX_BUDGET, MIN_BUDGET
+from lookonly._core.paging import Pager, clip, failure
+from lookonly._core.reply import Reply
+from lookonly._core.wording import shortened
 from lookonly._fs import Sandbox
 from lookonly._fs.files import FileChanged
-from lookonly._limits import DEFAULT_BUDGET, DEFAULT_TIMEOUT, MAX_BUDGET, MIN_BUDGET
-from lookonly._paging import Pager, clip, failure
-from lookonly._reply import Reply
-from lookonly._wording import shortened
 from lookonly.tool_loader import _BUILT_IN, Tool, load_tool, load_tools
 
 StrPath = str | os.PathLike[str]
@@ -94,7 +94,7 @@ class Toolkit:
 
     def functions(self) -> list[Callable[..., Any]]:
         """Return the tools as typed, documented functions that never raise, for an agent framework."""
-        from lookonly._functions import as_function
+        from lookonly._frontends.functions import as_function
 
         return [as_function(tool, self.call) for tool in self.tools]
 
@@ -117,7 +117,7 @@ class Toolkit:
     def __getattr__(self, name: str) -> Callable[..., Reply]:
         if name.startswith("_") or (name not in _BUILT_IN and name not in self._loaded):
             raise AttributeError(f"'Toolkit' object has no attribute {name!r}")
-        from lookonly._functions import as_method
+        from lookonly._frontends.functions import as_method
 
         return as_method(self._load(name), self.call)
 
@@ -147,7 +147,7 @@ class Toolkit:
     async def _acall(
         self, name: str, arguments: Any, session: dict[str, Any], progress: Progress | None = None
     ) -> Reply:
-        from lookonly._threads import in_thread
+        from lookonly._core.threads import in_thread
 
         deadline = Deadline(self._timeout, progress)
         try:
@@ -168,7 +168,7 @@ class Toolkit:
             reply = tool._refuse(error) if tool and tool._refuse else failure(error, self._budget)
         # Until some code has imported logging, nobody can be listening.
         if "logging" in sys.modules:
-            from lookonly._audit import record
+            from lookonly._core.audit import record
 
             record(name, arguments, reply, time.perf_counter() - began)
         return reply

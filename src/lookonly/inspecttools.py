@@ -10,13 +10,13 @@ from importlib import import_module
 from itertools import islice
 from typing import Any, TypeVar
 
-from lookonly._live.definition import definition_of
-from lookonly._live.expression import split_list
-from lookonly._symbols.homes import Home, folder_of, package_of
-from lookonly._symbols.namespace import caller_namespace
-from lookonly._symbols.packing import pack
-from lookonly._symbols.paths import LAST, SymbolNotFound, walk
-from lookonly._symbols.values import matches, repr_of
+from lookonly._inspect.probe.definition import definition_of
+from lookonly._inspect.probe.expression import split_list
+from lookonly._toolslm.homes import Home, folder_of, package_of
+from lookonly._toolslm.namespace import caller_namespace
+from lookonly._toolslm.packing import pack
+from lookonly._toolslm.paths import LAST, SymbolNotFound, walk
+from lookonly._toolslm.values import matches, repr_of
 
 __all__ = [
     "SymbolNotFound",

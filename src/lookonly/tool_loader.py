@@ -16,8 +16,8 @@ from types import ModuleType
 from typing import Any
 
 from lookonly._context import NO_PRIVILEGE, Privilege, ToolContext
-from lookonly._errors import LookError
-from lookonly._signatures import Signature
+from lookonly._core.errors import LookError
+from lookonly._core.signatures import Signature
 
 __all__ = ["Tool", "load_tool", "load_tools"]
 
@@ -125,7 +125,7 @@ def _awaited(result: Awaitable[Any]) -> Any:
     import contextvars
     from concurrent.futures import ThreadPoolExecutor
 
-    from lookonly._deadline import checkpoint
+    from lookonly._core.deadline import checkpoint
 
     awaited = True
 

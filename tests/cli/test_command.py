@@ -150,7 +150,7 @@ def test_a_projects_modules_are_not_run_as_ours(lookonly, root):
 def test_a_small_read_imports_nothing_heavy(lookonly, root):
     code = (
         "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr));"
-        "from lookonly._cli import main; main()"
+        "from lookonly._frontends.cli import main; main()"
     )
     done = subprocess.run([sys.executable, "-c", code, "read", "app.log"], cwd=root, capture_output=True)
     assert done.returncode == 0

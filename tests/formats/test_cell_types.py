@@ -1,6 +1,6 @@
 import pytest
 
-from lookonly._formats.cell_types import infer_type, infer_types
+from lookonly._views.tables.cell_types import infer_type, infer_types
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from replies import failure, follow, header, joined, labels, notes, rows, texts
 from samples.data import SAMPLES
 
 from lookonly import Toolkit, streamFile
-from lookonly._data import json_scan
+from lookonly._formats.json import scanner as json_scan
 
 
 @pytest.fixture

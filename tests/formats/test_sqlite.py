@@ -10,7 +10,7 @@ from samples.tables import ledger, sqlite_of
 
 from lookonly import Toolkit
 from lookonly._formats.sqlite.database import Database
-from lookonly._formats.sqlite.tables import table_rows
+from lookonly._formats.sqlite.queries import table_rows
 from lookonly._fs import Sandbox
 from lookonly._fs.files import FileChanged
 

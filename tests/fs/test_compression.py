@@ -9,8 +9,9 @@ import pytest
 from replies import follow, hits, labels, settle
 from samples.packing import tarred
 
-from lookonly import Toolkit, _deadline
-from lookonly._deadline import Deadline
+from lookonly import Toolkit
+from lookonly._core import deadline as _deadline
+from lookonly._core.deadline import Deadline
 from lookonly._fs import Sandbox, archives, compression
 from lookonly._fs.files import BLOCK
 

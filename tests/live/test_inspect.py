@@ -23,7 +23,7 @@ from hypothesis import strategies as st
 from replies import failure, follow, header, joined, labels, notes, rows
 
 from lookonly import Privilege, Toolkit
-from lookonly._deadline import Deadline
+from lookonly._core.deadline import Deadline
 
 
 @dataclasses.dataclass

@@ -6,7 +6,7 @@ import pytest
 from replies import failure, follow, header, joined, notes, texts
 
 from lookonly import Toolkit
-from lookonly._duckdb import Engine
+from lookonly._worker.engine import Engine
 
 WRITES = [
     "COPY (SELECT 1) TO '{root}/new.csv'",

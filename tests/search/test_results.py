@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from replies import failure, follow, header, hits, labels, notes, rows, settle, texts
 from samples.packing import zipped
 
-from lookonly import Toolkit, _deadline
+from lookonly import Toolkit
+from lookonly._core import deadline as _deadline
 from lookonly._search import runs
 
 

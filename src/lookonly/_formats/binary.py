@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from lookonly._formats.view import Content, LinedView, Part, first_number
 from lookonly._fs import File
+from lookonly._views.view import Content, LinedView, Part, first_number
 
 _PRINTABLE = bytes(byte if 32 <= byte < 127 else ord(".") for byte in range(256))
 

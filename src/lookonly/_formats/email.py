@@ -7,10 +7,17 @@ from email.message import Message
 from functools import cached_property
 from itertools import islice
 
-from lookonly._cache import CACHE
-from lookonly._errors import LookError
+from lookonly._core.cache import CACHE
+from lookonly._core.errors import LookError
+from lookonly._core.limits import ARCHIVE_DEPTH
+from lookonly._core.reply import Image
+from lookonly._core.wording import counted, shortened, size_text
 from lookonly._formats.binary import BinaryView
-from lookonly._formats.view import (
+from lookonly._fs import File
+from lookonly._fs.files import MemoryFile
+from lookonly._fs.mail import MESSAGE, attached_file, header_text, mail_of, payload_of
+from lookonly._text import Text, open_text
+from lookonly._views.view import (
     Content,
     LineList,
     PagedView,
@@ -21,13 +28,6 @@ from lookonly._formats.view import (
     first_number,
     unique_names,
 )
-from lookonly._fs import File
-from lookonly._fs.files import MemoryFile
-from lookonly._fs.mail import MESSAGE, attached_file, header_text, mail_of, payload_of
-from lookonly._limits import ARCHIVE_DEPTH
-from lookonly._reply import Image
-from lookonly._text import Text, open_text
-from lookonly._wording import counted, shortened, size_text
 
 _SHOWN_HEADERS = ("From", "Sender", "Reply-To", "To", "Cc", "Bcc", "Date", "Subject")
 # Senders who name these often mean the larger set, as browsers assume too.

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from lookonly._deadline import checkpoint
-from lookonly._formats.headings import HeadedView, Heading, parts_under
-from lookonly._formats.view import Part
+from lookonly._core.deadline import checkpoint
 from lookonly._text import Text
+from lookonly._views.headings import HeadedView, Heading, parts_under
+from lookonly._views.view import Part
 
 _FRONT_MATTER_LINES = 2000
 _TITLE_CHARACTERS = 1000

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from lookonly._cache import CACHE
+from lookonly._core.cache import CACHE
 from lookonly._formats.registry import packed_view, view_of
-from lookonly._formats.view import View
 from lookonly._fs import File, Folder, Sandbox
 from lookonly._fs.archives import archive_kind, open_archive
 from lookonly._fs.compression import decompressed
+from lookonly._views.view import View
 
 
 @contextmanager

@@ -6,11 +6,11 @@ import sys
 from collections.abc import Sequence
 from functools import cache
 
-from lookonly._cache import CACHE
-from lookonly._errors import LookError
-from lookonly._formats.view import Content, LineList, PagedView, View, unique_names
+from lookonly._core.cache import CACHE
+from lookonly._core.errors import LookError
+from lookonly._core.wording import counted
 from lookonly._fs import File
-from lookonly._wording import counted
+from lookonly._views.view import Content, LineList, PagedView, View, unique_names
 from lookonly.formats import Format
 
 _GROUP = "lookonly.formats"

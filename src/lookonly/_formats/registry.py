@@ -10,12 +10,12 @@ from types import ModuleType
 
 from lookonly._formats.binary import BinaryView
 from lookonly._formats.plugins import plugin_view
-from lookonly._formats.view import TextView, View
 from lookonly._fs import File
 from lookonly._fs.compression import decompressed
 from lookonly._fs.mail_headers import is_mail
 from lookonly._text import Text, open_text
 from lookonly._text.encoding import UTF8
+from lookonly._views.view import TextView, View
 
 _ZIP = b"PK\x03\x04"
 _OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from lookonly._formats.headings import HeadedView, Heading
 from lookonly._text import Text
+from lookonly._views.headings import HeadedView, Heading
 
 _ADORNMENTS = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"
 _NOT_A_TITLE = r"(?:\.\.|[-*+|]|>>>|__)(?: |$)|:[^:`]+:(?: |$)"

@@ -5,14 +5,14 @@ import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from lookonly._cache import CACHE
-from lookonly._deadline import checkpoint
-from lookonly._errors import LookError, encrypted
+from lookonly._core.cache import CACHE
+from lookonly._core.deadline import checkpoint
+from lookonly._core.errors import LookError, encrypted
+from lookonly._core.limits import WHOLE_FILE_BYTES
+from lookonly._core.wording import size_text
 from lookonly._fs.compression import WINDOW, UnpackedFile, decompressed
 from lookonly._fs.files import File, SliceFile
 from lookonly._fs.folders import Folder, Link, Parts
-from lookonly._limits import WHOLE_FILE_BYTES
-from lookonly._wording import size_text
 
 if TYPE_CHECKING:
     import zipfile

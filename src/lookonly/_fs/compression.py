@@ -7,11 +7,11 @@ from collections import deque
 from collections.abc import Callable, Hashable
 from typing import IO, Any, BinaryIO
 
-from lookonly._cache import CACHE
-from lookonly._deadline import checkpoint, current_call, grace
-from lookonly._errors import LookError
+from lookonly._core.cache import CACHE
+from lookonly._core.deadline import checkpoint, current_call, grace
+from lookonly._core.errors import LookError
+from lookonly._core.limits import ARCHIVE_DEPTH, MB
 from lookonly._fs.files import BLOCK, File, suffix_of
-from lookonly._limits import ARCHIVE_DEPTH, MB
 
 Unpacker = Callable[[BinaryIO], IO[bytes] | io.BufferedIOBase]
 

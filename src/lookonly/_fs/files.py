@@ -8,10 +8,10 @@ from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
 from typing import Any, BinaryIO, Self
 
-from lookonly._deadline import checkpoint
-from lookonly._errors import LookError
-from lookonly._limits import MB, WHOLE_FILE_BYTES
-from lookonly._wording import size_text
+from lookonly._core.deadline import checkpoint
+from lookonly._core.errors import LookError
+from lookonly._core.limits import MB, WHOLE_FILE_BYTES
+from lookonly._core.wording import size_text
 
 BLOCK = 256 * 1024
 HEAD = 64 * 1024

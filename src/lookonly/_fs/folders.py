@@ -6,11 +6,11 @@ import stat
 from collections.abc import Callable
 from typing import Self
 
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
+from lookonly._core.limits import ARCHIVE_DEPTH
+from lookonly._core.wording import escape_name
 from lookonly._fs.directories import Directory
 from lookonly._fs.files import File, adopt
-from lookonly._limits import ARCHIVE_DEPTH
-from lookonly._wording import escape_name
 
 Parts = tuple[str, ...]
 """An absolute path, split at its separators."""

@@ -8,9 +8,9 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
+from lookonly._core.limits import PATTERN_CHARACTERS
 from lookonly._fs.folders import Folder, Parts
-from lookonly._limits import PATTERN_CHARACTERS
 
 _MOST_ALTERNATIVES = 256
 _TOKEN = re.compile(r"\\.?|\*+|\[[!^]?\]?(?:\[:[a-z]+:\]|\\.|[^\]])*+\]|.", re.DOTALL)

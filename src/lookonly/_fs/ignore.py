@@ -3,12 +3,12 @@
 from collections.abc import Container
 from itertools import groupby
 
-from lookonly._cache import CACHE
-from lookonly._errors import LookError
+from lookonly._core.cache import CACHE
+from lookonly._core.errors import LookError
+from lookonly._core.limits import MB
 from lookonly._fs.files import File
 from lookonly._fs.folders import Folder
 from lookonly._fs.globs import GlobSet
-from lookonly._limits import MB
 
 _MARKS = (".git", ".gitignore", ".ignore")
 

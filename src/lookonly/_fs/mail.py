@@ -9,11 +9,11 @@ from email.header import decode_header
 from email.message import Message
 from typing import NamedTuple
 
-from lookonly._cache import CACHE
-from lookonly._errors import LookError
+from lookonly._core.cache import CACHE
+from lookonly._core.errors import LookError
+from lookonly._core.wording import escape_name, shortened
 from lookonly._fs.files import File, MemoryFile
 from lookonly._fs.folders import Folder
-from lookonly._wording import escape_name, shortened
 
 MESSAGE = "message"
 """What the text is called, and so no attachment is."""

@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from lookonly._errors import LookError, did_you_mean
+from lookonly._core.errors import LookError, did_you_mean
+from lookonly._core.limits import LINK_HOPS, PATH_BYTES
+from lookonly._core.wording import escape_name, shortened, unescape_name
 from lookonly._fs.directories import hold
 from lookonly._fs.files import File
 from lookonly._fs.folders import DiskFolder, Folder, Link, Parts
-from lookonly._limits import LINK_HOPS, PATH_BYTES
-from lookonly._wording import escape_name, shortened, unescape_name
 
 
 class PathTooLong(LookError):

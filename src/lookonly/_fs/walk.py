@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from lookonly._cache import CACHE
-from lookonly._deadline import checkpoint
-from lookonly._errors import LookError
+from lookonly._core.cache import CACHE
+from lookonly._core.deadline import checkpoint
+from lookonly._core.errors import LookError
+from lookonly._core.wording import counted, listed, shortened
 from lookonly._fs.folders import Folder
 from lookonly._fs.globs import Filter
 from lookonly._fs.ignore import IgnoreRules
-from lookonly._wording import counted, listed, shortened
 
 _MOST_LEVELS = 200  # each level holds a descriptor and a stack frame
 _LONGEST_RUN = 256

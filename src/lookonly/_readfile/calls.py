@@ -5,16 +5,16 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing
 from typing import Any
 
-from lookonly._deadline import Deadline
-from lookonly._errors import LookError
+from lookonly._core.deadline import Deadline
+from lookonly._core.errors import LookError
+from lookonly._core.limits import DEFAULT_TIMEOUT
+from lookonly._core.wording import shortened
 from lookonly._fs import Sandbox
 from lookonly._fs.files import FileChanged
-from lookonly._limits import DEFAULT_TIMEOUT
 from lookonly._readfile.request import ROOT_ALIAS, Request, request_of
 from lookonly._readfile.results import failure, opened, success
 from lookonly._readfile.streams import stream_of
 from lookonly._readfile.subject import Subject
-from lookonly._wording import shortened
 
 Root = str | os.PathLike[str] | None
 

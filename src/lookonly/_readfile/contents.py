@@ -3,15 +3,15 @@
 from itertools import islice
 from typing import Any, NamedTuple
 
-from lookonly._data.collector import collector_paused
-from lookonly._data.pointer import follow, member
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
 from lookonly._fs import MemoryFile
 from lookonly._readfile.ranges import text_between
 from lookonly._readfile.rows import Rows
 from lookonly._readfile.subject import Subject
 from lookonly._text import Text
 from lookonly._text.encoding import UTF8
+from lookonly._views.trees.collector import collector_paused
+from lookonly._views.trees.pointer import follow, member
 
 
 class Contents(NamedTuple):
@@ -57,18 +57,18 @@ def contents_of(subject: Subject) -> Contents:
 def parsed_whole(kind: str, text: Text, warnings: list[str]) -> Any:
     """Parse JSON, YAML, TOML or XML."""
     if kind == "json":
-        from lookonly._data.json_values import load_json
+        from lookonly._formats.json.values import load_json
 
         return load_json(text, warnings)
     if kind == "yaml":
-        from lookonly._data.yaml_values import load_yaml
+        from lookonly._formats.yaml.values import load_yaml
 
         return load_yaml(text, warnings)
     if kind == "toml":
-        from lookonly._data.toml_values import load_toml
+        from lookonly._formats.toml.values import load_toml
 
         return load_toml(text)
-    from lookonly._data.xml_values import load_xml
+    from lookonly._formats.xml.values import load_xml
 
     return load_xml(text, warnings)
 

@@ -1,14 +1,14 @@
 """The text of a PDF, an Office file or anything else that `read` converts."""
 
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
+from lookonly._core.limits import WHOLE_FILE_BYTES
+from lookonly._core.wording import size_text
 from lookonly._formats.binary import BinaryView
 from lookonly._formats.registry import view_of
-from lookonly._formats.view import TextView
 from lookonly._fs import File, MemoryFile
-from lookonly._limits import WHOLE_FILE_BYTES
 from lookonly._text import Text
 from lookonly._text.encoding import UTF8
-from lookonly._wording import size_text
+from lookonly._views.view import TextView
 
 _MOST_NOTES = 50
 

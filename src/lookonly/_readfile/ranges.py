@@ -4,10 +4,10 @@ import codecs
 import re
 from collections.abc import Iterator
 
-from lookonly._data.utf8 import Stretch
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
 from lookonly._fs.files import HEAD
 from lookonly._text import Text
+from lookonly._text.utf8 import Stretch
 
 _LONGEST_CHARACTER = 8  # bytes, with room for an escape sequence before it
 # In Shift-JIS, GB18030, Big5 and the EUC encodings, no byte below "0" continues a character.

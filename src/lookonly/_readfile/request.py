@@ -4,9 +4,9 @@ import os
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple, TypedDict, cast, get_type_hints
 
-from lookonly._errors import LookError, did_you_mean
-from lookonly._signatures import Signature, coerced
-from lookonly._wording import shortened
+from lookonly._core.errors import LookError, did_you_mean
+from lookonly._core.signatures import Signature, coerced
+from lookonly._core.wording import shortened
 
 DEFAULT_MAX_SIZE = 52_428_800
 ROOT_ALIAS = "/sandbox"

@@ -4,7 +4,7 @@ import time
 from datetime import UTC, datetime
 from typing import Any
 
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
 from lookonly._fs import File, Sandbox
 from lookonly._fs.sandbox import PathTooLong
 from lookonly._readfile.contents import contents_of

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from lookonly._data.json_kinds import is_spread
-from lookonly._data.utf8 import Stretch
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
+from lookonly._formats.json.kinds import is_spread
 from lookonly._readfile.ranges import line_start
 from lookonly._readfile.subject import Subject
 from lookonly._text import Text
+from lookonly._text.utf8 import Stretch
 
 _CUT_CELL = "The range may begin or end inside a quoted cell of several lines."
 
@@ -22,7 +22,7 @@ class Rows:
         self._dialect = None
         options = subject.request.options
         if subject.format == "csv":
-            from lookonly._text.dialect import sniff
+            from lookonly._formats.csv.dialect import sniff
 
             self._dialect = sniff(
                 text,
@@ -50,11 +50,11 @@ class Rows:
         warnings = self._subject.warnings
         try:
             if self._dialect is None:
-                from lookonly._data.jsonl_values import records as json_records
+                from lookonly._formats.json.records import records as json_records
 
                 yield from json_records(self._text, warnings)
             else:
-                from lookonly._text.dialect import records
+                from lookonly._formats.csv.dialect import records
 
                 self._check_cut()
                 yield from records(self._text, self._dialect, warnings)
@@ -73,7 +73,7 @@ class Rows:
     def _first_row(self) -> int:
         if self._dialect is None:
             return self._whole.encoding.mark
-        from lookonly._text.dialect import numbered_rows
+        from lookonly._formats.csv.dialect import numbered_rows
 
         first = next(numbered_rows(self._whole, self._dialect), None)
         offset = self._whole.offset_of(first[0]) if first else None

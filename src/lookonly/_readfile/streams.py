@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from lookonly._data.jsonl_values import line_batches
-from lookonly._data.utf8 import Stretch, Transcoded, as_utf8
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
+from lookonly._core.wording import listed
+from lookonly._formats.json.records import line_batches
 from lookonly._readfile.contents import at_pointer, parsed_whole, range_as_text
 from lookonly._readfile.ranges import text_between
 from lookonly._readfile.rows import Rows
 from lookonly._readfile.subject import Subject
 from lookonly._text import Text
-from lookonly._wording import listed
+from lookonly._text.utf8 import Stretch, Transcoded, as_utf8
 
 
 def stream_of(subject: Subject) -> Iterator[Any]:
@@ -42,19 +42,19 @@ def _values(subject: Subject, text: Text) -> Iterable[Any]:
     if subject.format == "json":
         return _json_items(subject, text)
     if subject.format == "xml":
-        from lookonly._data.xml_values import children
+        from lookonly._formats.xml.values import children
 
         return children(text, subject.warnings)
     if subject.format == "yaml":
-        from lookonly._data.yaml_values import documents
+        from lookonly._formats.yaml.values import documents
 
         return documents(text, subject.warnings)
     return [at_pointer(subject, parsed_whole(subject.format, text, subject.warnings))]
 
 
 def _json_items(subject: Subject, text: Text) -> Iterator[Any]:
-    from lookonly._data.json_scan import Scanner
-    from lookonly._data.pointer import joined
+    from lookonly._formats.json.scanner import Scanner
+    from lookonly._views.trees.pointer import joined
 
     pointer = subject.request.options.get("pointer", "")
     # A key is followed to the end of its object, and going back costs a transcoded file a second pass.

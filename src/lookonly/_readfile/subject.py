@@ -3,14 +3,14 @@
 import re
 from typing import NoReturn
 
-from lookonly._cache import CACHE
-from lookonly._errors import LookError
+from lookonly._core.cache import CACHE
+from lookonly._core.errors import LookError
+from lookonly._core.limits import MB
 from lookonly._formats.binary import binary_type
 from lookonly._formats.registry import CSV_SUFFIXES, text_format
 from lookonly._fs import File
 from lookonly._fs.compression import decompressed
 from lookonly._fs.files import BLOCK
-from lookonly._limits import MB
 from lookonly._readfile.request import Request, backward_range
 from lookonly._text import Text, open_text
 from lookonly._text.encoding import UTF8, encoding_from, named_encoding
@@ -110,7 +110,7 @@ def data_format(text: Text) -> str | None:
         return "csv"
     name = _PARSED.get(text_format(text) or "")
     if name in ("json", "jsonl"):
-        from lookonly._data.json_kinds import json_kind
+        from lookonly._formats.json.kinds import json_kind
 
         return json_kind(text, name)
     return name

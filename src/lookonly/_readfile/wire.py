@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from lookonly._data.rendering import json_text
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
 from lookonly._fs import Sandbox
 from lookonly._readfile.contents import OverMaxSize
 from lookonly._readfile.request import Request
 from lookonly._readfile.results import success
+from lookonly._views.trees.rendering import json_text
 
 _MARGIN = 16  # bytes by which the same result can differ next time, in `readTime`
 

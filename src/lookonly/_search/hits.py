@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
+from lookonly._core.wording import shortened
 from lookonly._formats.binary import HexLines
-from lookonly._formats.view import Lines
 from lookonly._fs import File
 from lookonly._fs.files import BLOCK
 from lookonly._search.pattern import Pattern
 from lookonly._search.runs import OVERLAP, Run
-from lookonly._wording import shortened
+from lookonly._views.view import Lines
 
 
 class Hit(NamedTuple):

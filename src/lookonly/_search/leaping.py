@@ -4,11 +4,11 @@ All blocks pass through one buffer. A new one for each can double the cost, as t
 back to the system. Mapping the file is no faster, and twice as slow where it is cached in small pages.
 """
 
+from lookonly._core.limits import MB
+from lookonly._core.simd import count_and_spoil
 from lookonly._fs import File
 from lookonly._fs.files import BLOCK, fill
-from lookonly._limits import MB
 from lookonly._search.literals import Literals
-from lookonly._simd import count_and_spoil
 
 _LONGEST_LEAP = 128 * MB  # between two looks at the clock
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lookonly import _simd
+from lookonly._core import simd as _simd
 
 _LOWER_CASE = bytes(range(256)).lower()
 _FOLDED_FIRST = 128 * 1024  # on less than this, folding ASCII beats setting up a search in any case

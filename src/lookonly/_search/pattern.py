@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from lookonly._errors import LookError
-from lookonly._limits import MB, PATTERN_CHARACTERS
+from lookonly._core.errors import LookError
+from lookonly._core.limits import MB, PATTERN_CHARACTERS
+from lookonly._core.wording import shortened
 from lookonly._search import syntax
 from lookonly._search.literals import Literals
-from lookonly._wording import shortened
 
 Span = tuple[int, int]
 

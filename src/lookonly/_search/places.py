@@ -4,7 +4,7 @@ A place is a row of indexes: of the file in the walk, of the member in each arch
 then the line and the stretch of it. Needing no memory of the last page, it resumes from the command line too.
 """
 
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
 
 Place = tuple[int, ...]
 

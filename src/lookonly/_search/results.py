@@ -2,21 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 
-from lookonly._deadline import checkpoint
-from lookonly._errors import LookError
+from lookonly._core.deadline import checkpoint
+from lookonly._core.errors import LookError
+from lookonly._core.paging import Pause, Row, note
+from lookonly._core.wording import counted, shortened
 from lookonly._formats.binary import BinaryView
 from lookonly._formats.opening import view_or_archive
-from lookonly._formats.view import Content, Section, View
 from lookonly._fs import File, Folder
 from lookonly._fs.files import FileChanged
 from lookonly._fs.walk import Omissions, Walk
-from lookonly._paging import Pause, Row, note
 from lookonly._search.hits import Hit, hex_hits, hits_in, matching_numbers, with_context
 from lookonly._search.pattern import Pattern
 from lookonly._search.places import FIRST_PLACE, Place, as_start, from_start
 from lookonly._search.runs import Runs
 from lookonly._search.sieve import sieve_for
-from lookonly._wording import counted, shortened
+from lookonly._views.view import Content, Section, View
 
 _STRETCHES_IN_A_TREE = 3  # of one long line: a minified bundle must not crowd out every other file
 _LOOKS_LIKE_REGEX = ("|", ".*", ".+", "\\", "^", "$", "]+", "]*", "(?")

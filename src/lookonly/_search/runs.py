@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lookonly._deadline import checkpoint
-from lookonly._formats.view import Lines
+from lookonly._core.deadline import checkpoint
+from lookonly._core.limits import MB
 from lookonly._fs.files import BLOCK, HEAD
-from lookonly._limits import MB
 from lookonly._search.leaping import leap
 from lookonly._search.pattern import Pattern
 from lookonly._text import Text
+from lookonly._views.view import Lines
 
 PIECE = 4 * MB
 """A longer line is searched in pieces of this many characters, which overlap by `OVERLAP`."""

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
 
 WORD_CATEGORIES = ("L", "M", "Nd", "Nl", "Pc")
 """Unicode's general categories of the characters of a word."""

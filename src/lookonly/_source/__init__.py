@@ -1,8 +1,8 @@
 """From a dotted name to its definition, by reading source and importing nothing."""
 
 from lookonly._context import Privilege, ToolContext
-from lookonly._errors import LookError
-from lookonly._reply import Reply
+from lookonly._core.errors import LookError
+from lookonly._core.reply import Reply
 from lookonly._source.disk import Disk
 from lookonly._source.display import Display, page_of_lines
 from lookonly._source.interpreter import other_interpreter, this_interpreter
@@ -60,7 +60,7 @@ def _resolver(ctx: ToolContext) -> Resolver:
 def _from_cell(ctx: ToolContext, parts: list[str], start: int) -> Reply:
     found = None
     if Privilege.INSPECT in ctx.privileges and (ctx._setup.namespace is not None or ctx._setup.kernel):
-        from lookonly._objects.showing import cell_definition
+        from lookonly._inspect.showing import cell_definition
 
         found = cell_definition(ctx, ".".join(parts).removeprefix("__main__."))
     if found is None:

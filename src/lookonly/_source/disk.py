@@ -7,11 +7,11 @@ interpreter's own installation, which the operator trusts, and so are its links.
 
 import os
 
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
+from lookonly._core.wording import escape_name
 from lookonly._fs import File, Folder, Sandbox
 from lookonly._source.script import Script, read_script
 from lookonly._text import open_text
-from lookonly._wording import escape_name
 
 
 class Disk:

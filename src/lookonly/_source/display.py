@@ -4,9 +4,9 @@ import ast
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from lookonly._errors import LookError
-from lookonly._paging import Pager, Row, note
-from lookonly._reply import Reply
+from lookonly._core.errors import LookError
+from lookonly._core.paging import Pager, Row, note
+from lookonly._core.reply import Reply
 from lookonly._source.modules import Module
 from lookonly._source.overview import overview_rows
 from lookonly._source.resolver import Resolver, built_in

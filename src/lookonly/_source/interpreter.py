@@ -5,8 +5,8 @@ import os
 import sys
 from typing import NamedTuple
 
-from lookonly._deadline import seconds_left
-from lookonly._errors import LookError
+from lookonly._core.deadline import seconds_left
+from lookonly._core.errors import LookError
 
 # Started with -S, and with site shown only empty folders, it runs no .pth file or sitecustomize.
 _QUESTION = """

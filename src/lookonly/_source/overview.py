@@ -4,14 +4,14 @@ import ast
 import copy
 from collections.abc import Iterator
 
-from lookonly._errors import LookError
-from lookonly._paging import Row
+from lookonly._core.errors import LookError
+from lookonly._core.paging import Row
+from lookonly._core.wording import counted, shortened
 from lookonly._source.members import member_names
 from lookonly._source.resolver import Resolver
 from lookonly._source.scope import Scope, decorators
 from lookonly._source.script import Function
 from lookonly._source.target import Target
-from lookonly._wording import counted, shortened
 
 _LONGEST_ANNOTATED = 160
 _TELLING = ("property", "cached_property", "classmethod", "staticmethod", "abstractmethod")

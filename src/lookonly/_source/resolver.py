@@ -8,7 +8,7 @@ import ast
 import builtins
 from collections.abc import Iterator
 
-from lookonly._deadline import checkpoint
+from lookonly._core.deadline import checkpoint
 from lookonly._source.choice import Choice
 from lookonly._source.classes import Classes
 from lookonly._source.conditions import Conditions

@@ -12,10 +12,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 
-from lookonly._cache import CACHE
-from lookonly._errors import LookError
+from lookonly._core.cache import CACHE
+from lookonly._core.errors import LookError
+from lookonly._core.limits import MB
+from lookonly._core.wording import size_text
 from lookonly._fs import File
-from lookonly._limits import MB
 from lookonly._source.rewriting import (
     without_function_bodies,
     without_new_syntax,
@@ -23,7 +24,6 @@ from lookonly._source.rewriting import (
     without_tables,
 )
 from lookonly._text import open_text
-from lookonly._wording import size_text
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 

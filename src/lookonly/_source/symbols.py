@@ -4,12 +4,12 @@ import builtins
 import re
 from collections.abc import Iterator
 
-from lookonly._errors import LookError, did_you_mean
-from lookonly._limits import PATH_BYTES
+from lookonly._core.errors import LookError, did_you_mean
+from lookonly._core.limits import PATH_BYTES
+from lookonly._core.wording import shortened
 from lookonly._source.members import member_names
 from lookonly._source.resolver import Resolver
 from lookonly._source.target import Target, of_module
-from lookonly._wording import shortened
 
 
 def split_symbol(symbol: str) -> list[str]:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
+from lookonly._core.limits import PATTERN_CHARACTERS
+from lookonly._core.paging import CUT, Pager, Row, note
+from lookonly._core.reply import Reply
+from lookonly._core.wording import counted
 from lookonly._fs import Sandbox
-from lookonly._limits import PATTERN_CHARACTERS
-from lookonly._paging import CUT, Pager, Row, note
-from lookonly._reply import Reply
 from lookonly._sql.catalog import Catalog
-from lookonly._wording import counted
 from lookonly._worker import in_worker_answering
 
 _LONGEST_SQL_REPEATED = 200

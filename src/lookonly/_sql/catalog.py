@@ -4,7 +4,8 @@ import re
 from contextlib import ExitStack
 from itertools import islice
 
-from lookonly._errors import LookError, did_you_mean
+from lookonly._core.errors import LookError, did_you_mean
+from lookonly._core.wording import shortened
 from lookonly._formats.opening import view_or_archive
 from lookonly._fs import File, Folder, Sandbox
 from lookonly._fs.files import FileChanged, suffix_of
@@ -18,7 +19,6 @@ from lookonly._sql.recognition import (
     table_names,
 )
 from lookonly._sql.source import Options, Source, literal
-from lookonly._wording import shortened
 
 _MOST_FILES = 10_000
 _MOST_HELD_OPEN = 100

@@ -7,16 +7,16 @@ times faster, so a large file goes to it, told the dialect and made strict, unti
 import re
 from collections.abc import Iterator
 
-from lookonly import _simd
-from lookonly._duckdb import Engine
+from lookonly._core import simd as _simd
+from lookonly._core.limits import MB
+from lookonly._formats.csv.dialect import delimiter_name
+from lookonly._formats.csv.rows import numbered_rows
 from lookonly._fs import File
-from lookonly._limits import MB
 from lookonly._sql.scans import Column, Reading, cell
 from lookonly._sql.source import Source, literal
 from lookonly._sql.text_scan import TextScan
-from lookonly._text.csv_rows import numbered_rows
-from lookonly._text.dialect import delimiter_name
-from lookonly._text.header_row import column_names, is_total
+from lookonly._views.tables.header_row import column_names, is_total
+from lookonly._worker.engine import Engine
 
 _LARGE = MB
 _BUFFER = 16 * MB

@@ -5,12 +5,12 @@ import re
 
 import duckdb
 
-from lookonly._errors import LookError
-from lookonly._limits import WORKER_BYTES
+from lookonly._core.errors import LookError
+from lookonly._core.limits import WORKER_BYTES
+from lookonly._core.wording import listed, shortened, size_text
 from lookonly._sql.query import Query
+from lookonly._sql.relation import Table
 from lookonly._sql.source import identifier, literal
-from lookonly._sql.tables import Table
-from lookonly._wording import listed, shortened, size_text
 from lookonly._worker import ask
 
 _MOST_DESCRIBED = 20

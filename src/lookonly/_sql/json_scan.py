@@ -9,22 +9,22 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from lookonly._data.faults import warn_once
-from lookonly._data.json_kinds import json_kind
-from lookonly._data.json_scan import Scanner
-from lookonly._data.json_values import parse_json
-from lookonly._data.jsonl_values import record_lines
-from lookonly._data.rendering import json_text
-from lookonly._data.utf8 import Stretch, as_utf8
-from lookonly._duckdb import Stream
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
+from lookonly._core.limits import MB
+from lookonly._core.wording import counted, listed
+from lookonly._formats.json.kinds import json_kind
+from lookonly._formats.json.records import record_lines
+from lookonly._formats.json.scanner import Scanner
+from lookonly._formats.json.values import parse_json
 from lookonly._fs import File
-from lookonly._limits import MB
 from lookonly._sql.json_types import LONG_INTEGER, double_places, may_hold_long_integer, retyped
 from lookonly._sql.scans import Column, Holds, Reading
 from lookonly._sql.source import identifier, literal
 from lookonly._sql.text_scan import TextScan
-from lookonly._wording import counted, listed
+from lookonly._text.utf8 import Stretch, as_utf8
+from lookonly._views.trees.faults import warn_once
+from lookonly._views.trees.rendering import json_text
+from lookonly._worker.engine import Stream
 
 _SURVEYED_BYTES = 256 * MB
 _SAMPLED_RECORDS = 100_000

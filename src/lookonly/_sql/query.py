@@ -7,17 +7,17 @@ from typing import TypeVar
 
 import duckdb
 
-from lookonly._duckdb import Engine
-from lookonly._errors import LookError
-from lookonly._limits import MB
+from lookonly._core.errors import LookError
+from lookonly._core.limits import MB
+from lookonly._core.wording import counted, listed
 from lookonly._sql.conversion import MISFIT
 from lookonly._sql.recognition import is_true
+from lookonly._sql.relation import Table
 from lookonly._sql.scans import Scan
 from lookonly._sql.source import Options, Source
 from lookonly._sql.statement import Statement
-from lookonly._sql.tables import Table
-from lookonly._wording import counted, listed
 from lookonly._worker import ask
+from lookonly._worker.engine import Engine
 
 T = TypeVar("T")
 

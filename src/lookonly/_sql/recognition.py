@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from lookonly._errors import LookError, did_you_mean
+from lookonly._core.errors import LookError, did_you_mean
+from lookonly._core.wording import listed, shortened
+from lookonly._formats.csv.dialect import sniff
 from lookonly._formats.registry import CSV_SUFFIXES, view_of
-from lookonly._formats.view import TextView, View
 from lookonly._fs import File
 from lookonly._sql.source import Options, Source, literal
-from lookonly._text.dialect import sniff
-from lookonly._wording import listed, shortened
+from lookonly._views.view import TextView, View
 
 _JSON = (".json", ".jsonc", ".jsonl", ".ndjson", ".geojson", ".har")
 _PACKED = (".parquet", ".pq", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".db", ".sqlite", ".sqlite3")

@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 
 import duckdb
 
-from lookonly._cache import CACHE, weigh_lines
-from lookonly._duckdb import Engine
-from lookonly._errors import LookError
-from lookonly._formats.duckdb_rows import line_of, printed
-from lookonly._formats.table import csv_line
-from lookonly._limits import MAX_BUDGET, MB
+from lookonly._core.cache import CACHE, weigh_lines
+from lookonly._core.errors import LookError
+from lookonly._core.limits import MAX_BUDGET, MB
 from lookonly._sql.faults import explained
 from lookonly._sql.query import Query
 from lookonly._sql.statement import Statement
+from lookonly._views.tables.duckdb_rows import line_of, printed
+from lookonly._views.tables.rows import csv_line
 from lookonly._worker import ask
+from lookonly._worker.engine import Engine
 
 _SENT_CHARACTERS = 60_000
 _KEPT_CHARACTERS = 200_000

@@ -9,12 +9,12 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from lookonly._cache import CACHE
-from lookonly._duckdb import Engine, Stream
-from lookonly._formats.table import TypedRows, cell_text
-from lookonly._limits import MB
+from lookonly._core.cache import CACHE
+from lookonly._core.limits import MB
+from lookonly._core.wording import listed
 from lookonly._sql.source import Source, identifier
-from lookonly._wording import listed
+from lookonly._views.tables.rows import TypedRows, cell_text
+from lookonly._worker.engine import Engine, Stream
 
 SAMPLE_ROWS = 1000
 _BATCH_BYTES = MB
@@ -148,7 +148,7 @@ class RowScan(Scan):
 
     def _open(self) -> TypedRows:
         if self.source.database:
-            from lookonly._formats.sqlite.tables import table_rows
+            from lookonly._formats.sqlite.queries import table_rows
 
             return table_rows(self.source.database, self.source.part)
         from lookonly._formats.spreadsheet.workbook import sheet_rows

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from lookonly._fs import File
 
 if TYPE_CHECKING:
+    from lookonly._formats.csv.rows import Dialect
     from lookonly._formats.sqlite.database import Database
-    from lookonly._text.csv_rows import Dialect
     from lookonly._text.encoding import Encoding
 
 Options = dict[str, Any]

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-from lookonly._duckdb import Engine
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
+from lookonly._core.wording import listed
 from lookonly._sql.source import Options, literal
-from lookonly._wording import listed
+from lookonly._worker.engine import Engine
 
 Node = dict[str, Any]
 

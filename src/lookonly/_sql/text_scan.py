@@ -1,12 +1,12 @@
 """What CSV and JSON share: DuckDB reads only UTF-8. Runs in the worker."""
 
-from lookonly._duckdb import Engine, Stream
+from lookonly._formats.csv.rows import text_from
 from lookonly._fs import File
 from lookonly._fs.files import SliceFile
 from lookonly._sql.scans import Scan
 from lookonly._sql.source import Source
 from lookonly._text import Text
-from lookonly._text.csv_rows import text_from
+from lookonly._worker.engine import Engine, Stream
 
 
 class TextScan(Scan):

@@ -9,11 +9,11 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
-from lookonly._cache import CACHE
-from lookonly._errors import LookError
+from lookonly._core.cache import CACHE
+from lookonly._core.errors import LookError
+from lookonly._core.limits import MB
 from lookonly._fs import File
 from lookonly._fs.files import BLOCK, HEAD
-from lookonly._limits import MB
 
 _SCANNED_WHOLE = 4 * MB
 _FEW_STRAYS = 50

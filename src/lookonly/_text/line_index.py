@@ -4,8 +4,8 @@ import threading
 from bisect import bisect_left
 from collections.abc import Callable
 
-from lookonly._cache import CACHE
-from lookonly._deadline import checkpoint
+from lookonly._core.cache import CACHE
+from lookonly._core.deadline import checkpoint
 from lookonly._fs import File
 from lookonly._fs.files import BLOCK, HEAD
 
@@ -136,6 +136,6 @@ class LineIndex:
 
 def count_byte(block: bytes | memoryview, byte: bytes) -> int:
     """Like `bytes.count`, with SIMD."""
-    from lookonly._simd import count
+    from lookonly._core.simd import count
 
     return count(block, byte)

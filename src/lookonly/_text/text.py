@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from lookonly._cache import CACHE
-from lookonly._errors import LookError
+from lookonly._core.cache import CACHE
+from lookonly._core.errors import LookError
+from lookonly._core.limits import MAX_BUDGET, MB
 from lookonly._fs import File
 from lookonly._fs.files import BLOCK, HEAD
-from lookonly._limits import MAX_BUDGET, MB
 from lookonly._text.encoding import (
     UTF8,
     Encoding,

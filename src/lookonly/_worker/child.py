@@ -7,10 +7,10 @@ import socket
 import threading
 from typing import Any
 
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
+from lookonly._core.limits import WORKER_BYTES
+from lookonly._core.wording import shortened, size_text
 from lookonly._fs.files import DiskFile, File
-from lookonly._limits import WORKER_BYTES
-from lookonly._wording import shortened, size_text
 from lookonly._worker.confinement import confine
 from lookonly._worker.process import read_frame, write_frame
 

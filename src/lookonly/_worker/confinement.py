@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 
-from lookonly._limits import WORKER_BYTES
+from lookonly._core.limits import WORKER_BYTES
 from lookonly._worker.process import package_folders
 
 # From linux/landlock.h and linux/prctl.h. The system calls have these numbers on every architecture.

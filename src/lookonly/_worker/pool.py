@@ -15,11 +15,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, ParamSpec, TypeVar, get_args
 
-from lookonly._deadline import checkpoint
-from lookonly._errors import Kind, LookError
+from lookonly._core.deadline import checkpoint
+from lookonly._core.errors import Kind, LookError
+from lookonly._core.limits import WORKER_BYTES
+from lookonly._core.wording import size_text
 from lookonly._fs import File
-from lookonly._limits import WORKER_BYTES
-from lookonly._wording import size_text
 from lookonly._worker.process import Process, ProcessDied, package_folders
 
 P = ParamSpec("P")

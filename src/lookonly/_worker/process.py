@@ -8,8 +8,8 @@ import threading
 from collections.abc import Mapping, Sequence
 from typing import IO
 
-from lookonly._deadline import checkpoint
-from lookonly._errors import LookError
+from lookonly._core.deadline import checkpoint
+from lookonly._core.errors import LookError
 
 
 class ProcessDied(Exception):

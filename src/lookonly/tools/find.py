@@ -1,14 +1,14 @@
 """The `find` tool."""
 
 from lookonly._context import Privilege, ToolContext, require_start
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
+from lookonly._core.paging import Row
+from lookonly._core.reply import Reply
+from lookonly._core.wording import size_text
 from lookonly._fs import File
 from lookonly._fs.archives import open_archive
 from lookonly._fs.walk import Walk
-from lookonly._listing import folder_title, listing
-from lookonly._paging import Row
-from lookonly._reply import Reply
-from lookonly._wording import size_text
+from lookonly._views.listing import folder_title, listing
 
 PRIVILEGE = Privilege.READ_FILES
 

@@ -1,7 +1,7 @@
 """The `inspect` tool."""
 
 from lookonly._context import Privilege, ToolContext, require_start
-from lookonly._reply import Reply
+from lookonly._core.reply import Reply
 
 PRIVILEGE = Privilege.INSPECT
 
@@ -18,7 +18,7 @@ def run(
         private: Include names that start with _.
         start: First entry to show.
     """
-    from lookonly._objects.showing import show
+    from lookonly._inspect.showing import show
 
     require_start(start)
     return show(ctx, expression, search, private, start)

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 
 from lookonly._context import Privilege, ToolContext, require_start
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
+from lookonly._core.paging import Row
+from lookonly._core.reply import Reply
+from lookonly._core.wording import counted
 from lookonly._formats.opening import open_view
-from lookonly._formats.view import Part
 from lookonly._fs import Folder
-from lookonly._paging import Row
-from lookonly._reply import Reply
-from lookonly._wording import counted
+from lookonly._views.view import Part
 
 PRIVILEGE = Privilege.READ_FILES
 
@@ -27,7 +27,7 @@ def run(ctx: ToolContext, path: str, part: str | None = None, start: int = 1) ->
     require_start(start)
     with open_view(ctx.sandbox, path) as view:
         if isinstance(view, Folder):
-            from lookonly._formats.code_map import folder_outline
+            from lookonly._formats.code.folder_map import folder_outline
 
             if part:
                 raise LookError(

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Literal
 
 from lookonly._context import Privilege, ToolContext, require_start
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
+from lookonly._core.paging import Row, note
+from lookonly._core.reply import Reply
+from lookonly._core.wording import counted
 from lookonly._formats.opening import open_view
-from lookonly._formats.view import Section, Span, TextView, View
 from lookonly._fs import Folder
-from lookonly._paging import Row, note
-from lookonly._reply import Reply
-from lookonly._wording import counted
+from lookonly._views.view import Section, Span, TextView, View
 
 PRIVILEGE = Privilege.READ_FILES
 
@@ -65,7 +65,7 @@ def _whole(ctx: ToolContext, view: View) -> Reply | None:
 
 def _list(ctx: ToolContext, folder: Folder, part: str | None, start: int, limit: int | None) -> Reply:
     from lookonly._fs.walk import Walk
-    from lookonly._listing import folder_title, listing
+    from lookonly._views.listing import folder_title, listing
 
     require_start(start)
     if part is not None:

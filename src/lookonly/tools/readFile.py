@@ -1,12 +1,12 @@
 """The `readFile` tool."""
 
 from lookonly._context import Privilege, ToolContext
-from lookonly._errors import LookError
-from lookonly._paging import json_failure
+from lookonly._core.errors import LookError
+from lookonly._core.paging import json_failure
+from lookonly._core.reply import Reply
 from lookonly._readfile.request import DEFAULT_MAX_SIZE, Mode, ParseOptions, request_of
 from lookonly._readfile.results import failure
 from lookonly._readfile.wire import as_json
-from lookonly._reply import Reply
 
 PRIVILEGE = Privilege.READ_FILES
 

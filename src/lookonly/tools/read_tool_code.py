@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from lookonly._context import Privilege, ToolContext
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
+from lookonly._core.paging import json_failure
+from lookonly._core.reply import Reply
+from lookonly._core.wording import shortened
 from lookonly._fs import File, Sandbox
-from lookonly._paging import json_failure
-from lookonly._reply import Reply
-from lookonly._wording import shortened
 
 __all__ = ["TOOLS_ROOT", "run"]
 

@@ -1,10 +1,10 @@
 """The `search` tool."""
 
 from lookonly._context import Privilege, ToolContext, require_start
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
+from lookonly._core.reply import Reply
+from lookonly._core.signatures import LongNumber
 from lookonly._formats.opening import open_view
-from lookonly._reply import Reply
-from lookonly._signatures import LongNumber
 
 PRIVILEGE = Privilege.READ_FILES
 

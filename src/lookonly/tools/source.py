@@ -1,7 +1,7 @@
 """The `source` tool."""
 
 from lookonly._context import Privilege, ToolContext, require_start
-from lookonly._reply import Reply
+from lookonly._core.reply import Reply
 
 PRIVILEGE = Privilege.READ_SOURCE
 

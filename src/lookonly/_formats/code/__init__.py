@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from lookonly._formats.code.languages import language_of
-from lookonly._formats.view import Part, Section, TextView
 from lookonly._text import Text
+from lookonly._views.view import Part, Section, TextView
 
 
 class CodeView(TextView):

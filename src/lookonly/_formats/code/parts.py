@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from lookonly._cache import CACHE
+from lookonly._core.cache import CACHE
+from lookonly._core.wording import listed
 from lookonly._formats.code.symbols import list_symbols
-from lookonly._formats.headings import line_range, weigh_parts
-from lookonly._formats.line_ends import with_lf
-from lookonly._formats.view import Part, unique_names
 from lookonly._text import Text
-from lookonly._wording import listed
+from lookonly._text.line_ends import with_lf
+from lookonly._views.headings import line_range, weigh_parts
+from lookonly._views.view import Part, unique_names
 from lookonly._worker import in_worker
 
 

@@ -6,10 +6,10 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from lookonly._core.limits import MB
+from lookonly._core.wording import shortened
 from lookonly._formats.code.grammar import Definition, Grammar
 from lookonly._formats.code.mending import mend
-from lookonly._limits import MB
-from lookonly._wording import shortened
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser

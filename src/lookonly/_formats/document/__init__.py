@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from lookonly._cache import CACHE, weigh_lines
-from lookonly._errors import LookError
-from lookonly._formats.containers import (
+from lookonly._core.cache import CACHE, weigh_lines
+from lookonly._core.errors import LookError
+from lookonly._formats.office.containers import (
     OLE,
     ZIP,
     ole_is_truncated,
@@ -14,8 +14,8 @@ from lookonly._formats.containers import (
     zip_mimetype,
     zip_names,
 )
-from lookonly._formats.view import Content, LinedView, LineList, Part
 from lookonly._fs import File
+from lookonly._views.view import Content, LinedView, LineList, Part
 
 _ZIP_SUFFIXES = ".docx .docm .dotx .dotm .pptx .pptm .ppsx .potx .odt .ott .odp .otp .epub"
 _OLE_SUFFIXES = ".doc .dot .ppt .pps .pot .docx .pptx"
@@ -36,8 +36,8 @@ class DocumentView(LinedView):
         return Content(LineList(lines), notes if lines else [*notes, "The document has no text."])
 
     def parts(self) -> Sequence[Part]:
-        from lookonly._formats.headings import weigh_parts
         from lookonly._formats.markdown import heading_parts
+        from lookonly._views.headings import weigh_parts
 
         return CACHE.get(
             (self.file.key, "document headings"), lambda: heading_parts(self._converted[0]), weigh_parts

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from lookonly._formats.document.draft import spelled_out
-from lookonly._formats.office import markup
-from lookonly._formats.office.markup import Block
+from lookonly._views import markup
+from lookonly._views.markup import Block
 
 if TYPE_CHECKING:
     import anydoc

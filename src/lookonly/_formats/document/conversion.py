@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from lookonly._errors import LookError, encrypted
-from lookonly._formats.containers import zip_names
-from lookonly._formats.office import markup
+from lookonly._core.errors import LookError, encrypted
+from lookonly._formats.office.containers import zip_names
 from lookonly._fs import File
+from lookonly._views import markup
 
 if TYPE_CHECKING:
     from lookonly._formats.document.blocks import Writer

@@ -9,10 +9,10 @@ import unicodedata
 from collections import defaultdict, deque
 from collections.abc import Iterator
 
-from lookonly._formats.office import markup
 from lookonly._formats.office.legacy import Node, blocks_of, lines_of, sections_of
-from lookonly._formats.office.markup import Block
 from lookonly._fs import File
+from lookonly._views import markup
+from lookonly._views.markup import Block
 
 _CONTEXT_CHARACTERS = 24
 _OPENING = re.compile(r" *(?:#+ )?(?:(?:-|\S*[.)]|\d[\d.]*) )?")

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from html import unescape
 from xml.etree.ElementTree import Element
 
-from lookonly._formats.containers import zip_member, zip_names
 from lookonly._formats.document.docx_runs import text_element, with_plain_runs
 from lookonly._formats.document.draft import DELETED, INSERTED, Draft, changes_note, damage_notes, repacked
-from lookonly._formats.office import markup
+from lookonly._formats.office.containers import zip_member, zip_names
 from lookonly._formats.office.package import attribute, relationships, xml_member
 from lookonly._fs import File
+from lookonly._views import markup
 
 _STORY = re.compile(r"word/(document\d*|footnotes|endnotes)\.xml")
 _MARGIN = re.compile(r"word/(header|footer)\d*\.xml")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from html import escape, unescape
 
 from lookonly._formats.document.draft import RAISED
-from lookonly._formats.office.symbol_fonts import as_drawn
+from lookonly._views.symbol_fonts import as_drawn
 
 _ITS_TEXT = rb"(?:\s*<w:[^<>]*/>)*\s*</w:rPr>\s*(?:<w:last\w+ ?/>\s*)?<w:t(?: [^<>]*)?>)([^<]+)"
 _TEXTS = re.compile(rb"<w:t(?: [^<>]*)?>([^<]*)")

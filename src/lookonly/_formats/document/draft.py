@@ -11,10 +11,10 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 from xml.parsers import expat
 
-from lookonly._formats.containers import zip_member, zip_names
-from lookonly._formats.office import markup
+from lookonly._core.limits import MB
+from lookonly._formats.office.containers import zip_member, zip_names
 from lookonly._fs import File
-from lookonly._limits import MB
+from lookonly._views import markup
 
 # Noncharacters, which Unicode sets aside for a program's own use. Each pair opens and closes a stretch.
 RAISED = "\ufdd0", "\ufdd1"

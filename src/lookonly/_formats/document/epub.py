@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element
 
-from lookonly._errors import LookError
-from lookonly._formats.containers import zip_member
+from lookonly._core.errors import LookError
+from lookonly._core.wording import counted, shortened
 from lookonly._formats.document.draft import RAISED, Draft, damage_notes, repacked
-from lookonly._formats.office import markup
+from lookonly._formats.office.containers import zip_member
 from lookonly._formats.office.package import first, xml_member
 from lookonly._fs import File
-from lookonly._wording import counted, shortened
+from lookonly._views import markup
 
 _FACTS = ("creator", "publisher", "date", "language", "identifier", "description")
 _SUPERSCRIPT = re.compile(rb"<sup(?:\s[^<>]*)?>([^<]+)</sup>")

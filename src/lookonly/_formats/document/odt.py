@@ -4,7 +4,6 @@ import re
 from html import escape
 from xml.etree.ElementTree import Element
 
-from lookonly._formats.containers import zip_member
 from lookonly._formats.document.draft import (
     DELETED,
     INSERTED,
@@ -14,6 +13,7 @@ from lookonly._formats.document.draft import (
     damage_notes,
     repacked,
 )
+from lookonly._formats.office.containers import zip_member
 from lookonly._formats.office.opendocument import comment_of, lines_in, object_lines, require_unencrypted
 from lookonly._formats.office.package import attribute, xml_member
 from lookonly._fs import File

@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from lookonly._formats.document.draft import DELETED, INSERTED, RAISED, Draft, changes_note
-from lookonly._formats.office.symbol_fonts import as_drawn
 from lookonly._fs import File
+from lookonly._views.symbol_fonts import as_drawn
 
 _NEEDS_EDITS = re.compile(rb"\\(?:deleted|revised|super|annotation|(?:head|foot)er[lrf]?)(?![a-z])")
 _HEADING_STYLE = re.compile(rb"(?i)(\{\\s\d+\b[^{};]{0,2000}?) heading ([1-6]);")

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from lookonly._cache import CACHE, weigh_lines
-from lookonly._formats.headings import HeadedView, Heading, parts_under
-from lookonly._formats.line_ends import with_lf
-from lookonly._formats.view import Content, LinedView, LineList, Part, View
+from lookonly._core.cache import CACHE, weigh_lines
+from lookonly._core.wording import counted
 from lookonly._text import Text
-from lookonly._wording import counted
+from lookonly._text.line_ends import with_lf
+from lookonly._views.headings import HeadedView, Heading, parts_under
+from lookonly._views.view import Content, LinedView, LineList, Part, View
 
 
 class HtmlView(HeadedView):

@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Document, Element, Markdown, Text
 
-from lookonly._formats.html.tables import simplify_tables
+from lookonly._formats.html.grids import simplify_tables
 
 _STYLE = Markdown(
     # Backslashes in prose would cost tokens and hide `a_b` or `x[0]` from a search.

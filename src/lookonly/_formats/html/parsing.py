@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
-from lookonly._wording import shortened
+from lookonly._core.wording import shortened
 
 if TYPE_CHECKING:
     from turbohtml import Document, Element

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from lookonly._cache import CACHE
-from lookonly._errors import LookError
+from lookonly._core.cache import CACHE
+from lookonly._core.errors import LookError
+from lookonly._core.reply import Image
+from lookonly._core.wording import counted, shortened
 from lookonly._formats.image import decoding
-from lookonly._formats.view import Part, Section, View
 from lookonly._fs import File
-from lookonly._reply import Image
-from lookonly._wording import counted, shortened
+from lookonly._views.view import Part, Section, View
 from lookonly._worker import in_worker
 
 # "BM" and "RIFF" also open text and sound, so these look further than the registry does.

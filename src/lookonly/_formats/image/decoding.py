@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
+from lookonly._core.limits import IMAGE_PIXELS
+from lookonly._core.wording import shortened
 from lookonly._fs import File
-from lookonly._limits import IMAGE_PIXELS
-from lookonly._wording import shortened
 
 if TYPE_CHECKING:
     from PIL.Image import Image

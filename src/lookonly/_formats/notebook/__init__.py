@@ -4,16 +4,16 @@ import json
 from binascii import a2b_base64
 from collections.abc import Sequence
 
-from lookonly._cache import CACHE
-from lookonly._errors import LookError
+from lookonly._core.cache import CACHE
+from lookonly._core.errors import LookError
+from lookonly._core.limits import WHOLE_FILE_BYTES
+from lookonly._core.reply import Image
+from lookonly._core.wording import counted, listed, shortened, size_text
 from lookonly._formats.notebook.cells import Cell, NotANotebook, Notebook, read_notebook
 from lookonly._formats.notebook.outputs import output_lines, summary
-from lookonly._formats.view import Content, LineList, PagedView, TextView, View, unique_names
 from lookonly._fs import MemoryFile
-from lookonly._limits import WHOLE_FILE_BYTES
-from lookonly._reply import Image
 from lookonly._text import Text
-from lookonly._wording import counted, listed, shortened, size_text
+from lookonly._views.view import Content, LineList, PagedView, TextView, View, unique_names
 
 
 class NotebookView(PagedView):

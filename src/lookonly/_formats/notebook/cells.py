@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from lookonly._deadline import checkpoint
+from lookonly._core.deadline import checkpoint
 from lookonly._formats.notebook.outputs import Output, joined, read_attachments, read_outputs
 
 _INLINE_DATA = r"(data:[\w/+.-]{1,60});base64,[A-Za-z0-9+/=]{200,}"

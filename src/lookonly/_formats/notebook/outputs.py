@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from lookonly._formats.view import LineList
-from lookonly._wording import shortened, size_text
+from lookonly._core.wording import shortened, size_text
+from lookonly._views.view import LineList
 
 _ESCAPES = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-B])"
 _BARE_REPR = r"<[\w.]+(?: object)?(?: at 0x\w+)?>"

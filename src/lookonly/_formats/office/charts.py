@@ -2,9 +2,9 @@
 
 from xml.etree.ElementTree import Element
 
-from lookonly._formats.office import markup
-from lookonly._formats.office.markup import Block
 from lookonly._formats.office.package import first
+from lookonly._views import markup
+from lookonly._views.markup import Block
 
 
 def chart_lines(space: Element) -> Block:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
-from lookonly._errors import LookError, encrypted
-from lookonly._formats.office import markup
-from lookonly._formats.office.markup import Block
+from lookonly._core.errors import LookError, encrypted
 from lookonly._fs import File
+from lookonly._views import markup
+from lookonly._views.markup import Block
 
 Node = dict[str, Any]
 """A section, block or run, as the library describes it."""

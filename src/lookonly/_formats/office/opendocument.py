@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from lookonly._errors import encrypted
-from lookonly._formats.containers import zip_member
-from lookonly._formats.office import markup
-from lookonly._formats.office.markup import Block
+from lookonly._core.errors import encrypted
+from lookonly._formats.office.containers import zip_member
 from lookonly._formats.office.package import attribute, xml_member
 from lookonly._fs import File
+from lookonly._views import markup
+from lookonly._views.markup import Block
 
 _MOST_REPEATS = 256  # a row or cell may claim to repeat a million times, to fill a sheet
 _SPACES = {"s": " ", "tab": "\t", "line-break": "\n"}

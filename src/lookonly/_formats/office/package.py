@@ -6,8 +6,8 @@ from typing import NamedTuple
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
-from lookonly._errors import LookError
-from lookonly._formats.containers import zip_member
+from lookonly._core.errors import LookError
+from lookonly._formats.office.containers import zip_member
 from lookonly._fs import File
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 
-from lookonly._errors import LookError
-from lookonly._formats.table import BatchedLines, csv_line, in_worker_by_name, recalled
-from lookonly._formats.view import Content, Part, Section, View, unique_names
+from lookonly._core.errors import LookError
+from lookonly._core.wording import counted, shortened
 from lookonly._fs import File
-from lookonly._wording import counted, shortened
+from lookonly._views.tables.rows import BatchedLines, csv_line, in_worker_by_name, recalled
+from lookonly._views.view import Content, Part, Section, View, unique_names
 
 _ROWS = __name__ + ".rows"
 _Layout = tuple[list[tuple[str, str]], int, int]

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 
 import duckdb
 
-from lookonly._duckdb import Engine
-from lookonly._errors import LookError
-from lookonly._formats.duckdb_rows import line_of, printed
-from lookonly._formats.table import Batch, take_batch
+from lookonly._core.errors import LookError
+from lookonly._core.wording import shortened
 from lookonly._fs import File
-from lookonly._wording import shortened
+from lookonly._views.tables.duckdb_rows import line_of, printed
+from lookonly._views.tables.rows import Batch, take_batch
+from lookonly._worker.engine import Engine
 
 Column = tuple[str, str]
 """A name and a DuckDB type."""

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from lookonly._cache import CACHE
-from lookonly._errors import LookError
-from lookonly._formats.batches import BatchedView
+from lookonly._core.cache import CACHE
+from lookonly._core.errors import LookError
+from lookonly._core.reply import Image
+from lookonly._core.wording import listed
 from lookonly._formats.pdf import pages
 from lookonly._formats.pdf.bookmarks import bookmark_parts
-from lookonly._formats.view import Content, Part
 from lookonly._fs import File
-from lookonly._reply import Image
-from lookonly._wording import listed
+from lookonly._views.batches import BatchedView
+from lookonly._views.view import Content, Part
 from lookonly._worker import in_worker
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from lookonly._formats.view import Part, unique_names
+from lookonly._views.view import Part, unique_names
 
 Bookmark = tuple[int, str, int, bool]
 """Its level from 1, its title, its page from 1, and whether it points to the top of that page."""

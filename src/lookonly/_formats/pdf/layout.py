@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
-from lookonly._formats.office.markup import raised
+from lookonly._views.markup import raised
 
 _SAME_LINE = 0.5
 _PROSE_WIDTH = 10

@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import Any
 
-from lookonly._cache import CACHE
-from lookonly._errors import LookError
-from lookonly._formats.batches import Leaf
-from lookonly._formats.office.markup import one_line
-from lookonly._formats.office.symbol_fonts import with_guesses
+from lookonly._core.cache import CACHE
+from lookonly._core.errors import LookError
+from lookonly._core.limits import MB
+from lookonly._core.wording import shortened
 from lookonly._formats.pdf.bookmarks import Bookmark
 from lookonly._fs import File
-from lookonly._limits import MB
-from lookonly._wording import shortened
+from lookonly._views.batches import Leaf
+from lookonly._views.markup import one_line
+from lookonly._views.symbol_fonts import with_guesses
 
 Catalogue = tuple[str, list[Bookmark], list[str]]
 """The title and author, the bookmarks, and the names of attached files."""

@@ -11,8 +11,8 @@ from typing import Any
 
 import pypdfium2.raw as pdfium
 
-from lookonly._formats.office.markup import raised
 from lookonly._formats.pdf.layout import Stretch, arranged
+from lookonly._views.markup import raised
 
 # PDFium writes this for a hyphen that ends a line, and leaves the line's end out.
 _BREAK = "\ufffe"

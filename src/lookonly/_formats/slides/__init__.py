@@ -3,18 +3,18 @@
 from importlib import import_module
 from typing import Protocol
 
-from lookonly._cache import CACHE
-from lookonly._formats.batches import BatchedView, Leaf
-from lookonly._formats.containers import (
+from lookonly._core.cache import CACHE
+from lookonly._core.wording import shortened
+from lookonly._formats.office.containers import (
     ole_is_truncated,
     ole_streams,
     require_sane_zip,
     zip_mimetype,
     zip_names,
 )
-from lookonly._formats.view import Content
 from lookonly._fs import File
-from lookonly._wording import shortened
+from lookonly._views.batches import BatchedView, Leaf
+from lookonly._views.view import Content
 from lookonly._worker import in_worker
 
 HIDDEN = "hidden in the slide show"

@@ -5,10 +5,10 @@ from itertools import groupby
 from operator import itemgetter
 from xml.etree.ElementTree import Element
 
-from lookonly._formats.office import markup
-from lookonly._formats.office.markup import Block
 from lookonly._formats.office.package import attribute, first
-from lookonly._formats.office.symbol_fonts import as_drawn
+from lookonly._views import markup
+from lookonly._views.markup import Block
+from lookonly._views.symbol_fonts import as_drawn
 
 # The parts of an equation, in the linear form that Office itself takes as input.
 _MATH = {"num": "({})/", "den": "({})", "sup": "^({})", "sub": "_({})", "lim": "_({})", "deg": "[{}]"}

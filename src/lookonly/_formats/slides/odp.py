@@ -3,10 +3,7 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from lookonly._errors import LookError
-from lookonly._formats.batches import Leaf
-from lookonly._formats.office import markup
-from lookonly._formats.office.markup import Block
+from lookonly._core.errors import LookError
 from lookonly._formats.office.opendocument import (
     comment_of,
     lines_in,
@@ -17,6 +14,9 @@ from lookonly._formats.office.opendocument import (
 from lookonly._formats.office.package import attribute, first, xml_member
 from lookonly._formats.slides import HIDDEN
 from lookonly._fs import File
+from lookonly._views import markup
+from lookonly._views.batches import Leaf
+from lookonly._views.markup import Block
 
 _FURNITURE = ("page-number", "date-time")
 

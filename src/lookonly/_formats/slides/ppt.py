@@ -1,10 +1,10 @@
 """The slides of a PPT file. Runs in the worker."""
 
-from lookonly._formats.batches import Leaf
-from lookonly._formats.office import markup
 from lookonly._formats.office.legacy import Node, blocks_of, lines_of, sections_of
 from lookonly._formats.slides import HIDDEN
 from lookonly._fs import File
+from lookonly._views import markup
+from lookonly._views.batches import Leaf
 
 
 class Deck:

@@ -4,11 +4,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from xml.etree.ElementTree import Element
 
-from lookonly._errors import LookError
-from lookonly._formats.batches import Leaf
-from lookonly._formats.office import markup
+from lookonly._core.errors import LookError
 from lookonly._formats.office.charts import chart_lines, diagram_lines
-from lookonly._formats.office.markup import Block
 from lookonly._formats.office.package import (
     Relationship,
     attribute,
@@ -20,6 +17,9 @@ from lookonly._formats.office.package import (
 from lookonly._formats.slides import HIDDEN
 from lookonly._formats.slides.drawing_text import text_lines
 from lookonly._fs import File
+from lookonly._views import markup
+from lookonly._views.batches import Leaf
+from lookonly._views.markup import Block
 
 _PRESENTATION = "ppt/presentation.xml"
 _FURNITURE = ("sldNum", "dt", "sldImg")

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any
 
-from lookonly._errors import LookError
-from lookonly._formats.containers import OLE, ole_streams, require_sane_zip, zip_mimetype, zip_names
-from lookonly._formats.table import COLUMNS_IN_OUTLINE, Batch, BatchedLines, in_worker_by_name, recalled
-from lookonly._formats.view import Content, PagedView, Part, unique_names
+from lookonly._core.errors import LookError
+from lookonly._core.wording import counted, listed, shortened
+from lookonly._formats.office.containers import OLE, ole_streams, require_sane_zip, zip_mimetype, zip_names
 from lookonly._fs import File
-from lookonly._wording import counted, listed, shortened
+from lookonly._views.tables.rows import COLUMNS_IN_OUTLINE, Batch, BatchedLines, in_worker_by_name, recalled
+from lookonly._views.view import Content, PagedView, Part, unique_names
 
 _SUFFIXES = (".xlsx", ".xlsm", ".xltx", ".xltm", ".xlsb", ".xls", ".xlt", ".ods", ".ots")
 _WORKBOOK = __name__ + ".workbook"

@@ -3,8 +3,8 @@
 import datetime
 from collections.abc import Iterable
 
-from lookonly._formats.office.markup import one_line
-from lookonly._wording import counted, listed
+from lookonly._core.wording import counted, listed
+from lookonly._views.markup import one_line
 
 Place = tuple[int, int]
 """A row and a column, both from 0."""

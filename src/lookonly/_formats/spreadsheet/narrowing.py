@@ -8,7 +8,7 @@ import re
 import zipfile
 from collections.abc import Sequence
 
-from lookonly._formats.containers import zip_member, zip_names
+from lookonly._formats.office.containers import zip_member, zip_names
 from lookonly._formats.spreadsheet.extras import column_index, column_name
 from lookonly._fs import File
 

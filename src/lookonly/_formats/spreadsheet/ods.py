@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, ParseError, iterparse
 
-from lookonly._formats.containers import zip_member
+from lookonly._formats.office.containers import zip_member
 from lookonly._formats.office.opendocument import lines_in
 from lookonly._formats.office.package import attribute
 from lookonly._formats.spreadsheet.extras import MOST_COLUMNS, MOST_ROWS, Extras

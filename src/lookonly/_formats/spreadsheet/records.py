@@ -4,11 +4,11 @@ import re
 import struct
 from collections.abc import Iterator
 
-from lookonly._formats.containers import zip_member
+from lookonly._core.wording import counted
+from lookonly._formats.office.containers import zip_member
 from lookonly._formats.office.package import relationships
 from lookonly._formats.spreadsheet.extras import Extras, Place, early_date, tally
 from lookonly._fs import File
-from lookonly._wording import counted
 
 _ERRORS = {
     0x00: "#NULL!",

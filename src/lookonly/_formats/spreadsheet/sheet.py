@@ -8,8 +8,8 @@ from itertools import islice
 from typing import Any
 
 from lookonly._formats.spreadsheet.extras import MOST_COLUMNS, Extras, Place
-from lookonly._formats.table import cell_text, csv_line
-from lookonly._text.header_row import column_names, find_layout, has_second_header, is_total
+from lookonly._views.tables.header_row import column_names, find_layout, has_second_header, is_total
+from lookonly._views.tables.rows import cell_text, csv_line
 
 Row = tuple[int, list[Any]]
 """A row's number, and its cells up to the last in use.

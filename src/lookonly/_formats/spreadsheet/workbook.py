@@ -7,18 +7,18 @@ from typing import Any, BinaryIO
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from lookonly._cache import CACHE
-from lookonly._errors import LookError, encrypted
-from lookonly._formats.containers import zip_member, zip_names
+from lookonly._core.cache import CACHE
+from lookonly._core.errors import LookError, encrypted
+from lookonly._core.wording import counted, listed, shortened
+from lookonly._formats.office.containers import zip_member, zip_names
 from lookonly._formats.office.opendocument import require_unencrypted
 from lookonly._formats.office.package import xml_member
 from lookonly._formats.spreadsheet import kind_of, ods, records, xlsx
 from lookonly._formats.spreadsheet.extras import Extras, Place, cell_name, column_name, tally
 from lookonly._formats.spreadsheet.narrowing import narrowed
 from lookonly._formats.spreadsheet.sheet import Sheet
-from lookonly._formats.table import SAMPLED_ROWS, Batch, TypedRows, csv_line, take_batch
 from lookonly._fs import File
-from lookonly._wording import counted, listed, shortened
+from lookonly._views.tables.rows import SAMPLED_ROWS, Batch, TypedRows, csv_line, take_batch
 
 _MERGES_NAMED = 8
 _SMALL_SHEET = 2000  # cells
@@ -116,7 +116,7 @@ def _type_of(values: tuple[object, ...]) -> str:
     }
     kinds = {names.get(name, name) for name in {type(value).__name__ for value in values}} - {"NoneType"}
     if "str" in kinds:
-        from lookonly._formats.cell_types import infer_type
+        from lookonly._views.tables.cell_types import infer_type
 
         return str(infer_type(None if value is None else str(value) for value in values))
     kinds -= {narrow for narrow, wide in (("integer", "number"), ("date", "timestamp")) if wide in kinds}

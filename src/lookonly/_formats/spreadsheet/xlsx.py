@@ -9,7 +9,7 @@ from functools import cached_property
 from html import unescape
 from typing import NamedTuple
 
-from lookonly._formats.containers import zip_member
+from lookonly._formats.office.containers import zip_member
 from lookonly._formats.office.package import attribute, relationships, targets, xml_member
 from lookonly._formats.spreadsheet.extras import (
     MOST_COLUMNS,

@@ -4,13 +4,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any
 
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
+from lookonly._core.limits import MB
+from lookonly._core.wording import counted, listed, shortened
 from lookonly._formats.sqlite.database import Database
-from lookonly._formats.table import COLUMNS_IN_OUTLINE, BatchedLines, csv_line, in_worker_by_name, recalled
-from lookonly._formats.view import Content, LineList, PagedView, Part, Section, unique_names
 from lookonly._fs import File
-from lookonly._limits import MB
-from lookonly._wording import counted, listed, shortened
+from lookonly._views.tables.rows import (
+    COLUMNS_IN_OUTLINE,
+    BatchedLines,
+    csv_line,
+    in_worker_by_name,
+    recalled,
+)
+from lookonly._views.view import Content, LineList, PagedView, Part, Section, unique_names
 
 _COUNTED_BYTES = 128 * MB  # counting a table's rows reads every page of it
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import apsw
 
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
 from lookonly._formats.sqlite.database import Database
 from lookonly._fs import File
 

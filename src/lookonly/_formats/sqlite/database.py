@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from lookonly._errors import LookError
+from lookonly._core.errors import LookError
+from lookonly._core.wording import size_text, unescape_name
 from lookonly._fs import File
 from lookonly._fs.files import FileChanged
-from lookonly._wording import size_text, unescape_name
 
 _HEADER_BYTES = 100
 _WAL_HEADER_BYTES = 32

@@ -1,5 +1,0 @@
-"""The `lookonly` command."""
-
-from lookonly._cli.command import main
-
-__all__ = ["main"]

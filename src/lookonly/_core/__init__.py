@@ -1,0 +1,1 @@
+"""What every part shares: errors, limits, the deadline, the cache, replies and their pages."""

@@ -1,0 +1,245 @@
+"""Cuts rows to the budget and writes the header and footer. Nothing else knows the budget."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from lookonly._core.errors import LookError
+from lookonly._core.limits import MIN_BUDGET
+from lookonly._core.reply import END, Image, Reply
+
+CUT = "… [cut to fit]"
+_RANGE_BYTES = 64  # room for the " · lines 1-180" that closes a header
+
+
+class Row(NamedTuple):
+    """One line of a reply, and the arguments that make a reply begin with it.
+
+    A row with no label is a `# ` note. Neighbouring rows with the same `start` and `part` stay on
+    one page, so a note that introduces a line takes that line's position.
+    """
+
+    label: int | str | None
+    text: str
+    start: int
+    part: str | None = None
+
+
+class Pause(Row):
+    """A note that ends the page early. The footer resumes at its position."""
+
+
+def note(text: str, start: int, part: str | None = None) -> Row:
+    return Row(None, text, start, part)
+
+
+class Pager:
+    """Makes the one page that answers a call.
+
+    Args:
+        budget: Most bytes of UTF-8 in the reply.
+        tool: The tool that was called.
+        arguments: What it was called with; the footer repeats these, moved on.
+    """
+
+    def __init__(self, budget: int, tool: str, arguments: dict[str, Any]) -> None:
+        self._budget = budget
+        self._tool = tool
+        self._arguments = arguments
+
+    def continuing(self, **arguments: Any) -> "Pager":
+        """Return a pager whose footer has these arguments in place of those that the call gave."""
+        return Pager(self._budget, self._tool, {**self._arguments, **arguments})
+
+    @property
+    def excerpt_bytes(self) -> int:
+        """How much of a page one search hit may take."""
+        return max(self._budget // 20, 300)
+
+    @property
+    def listing_bytes(self) -> int:
+        """How much of a page a list may plan to fill. The rest is for the header, notes and footer."""
+        return self._budget - min(self._budget // 3, 1500)
+
+    def page(
+        self,
+        title: str | Callable[[], str],
+        rows: Iterable[Row],
+        *,
+        noun: str | None = "lines",
+        limit: int | None = None,
+        column: int | None = None,
+        image: Image | None = None,
+    ) -> Reply:
+        """Take as many rows as fit, and no more than that from a lazy iterable.
+
+        Args:
+            title: The header. A callable is asked last, when reading has settled what there is to say.
+            rows: The content, from the position that was asked for.
+            noun: What the header calls the range of positions shown; None leaves the range out.
+            limit: Most labelled rows to show.
+            column: The column at which the first line's text begins, for a tool whose footer can carry
+                one. With None, a line longer than a page is cut, and says so.
+            image: A picture to go with the text.
+        """
+        taken, lines, following = self._take(rows, limit, splits=column is not None)
+        header = clip(_one_line(title if isinstance(title, str) else title()), self._budget // 4)
+        room = self._budget - _size(header) - _RANGE_BYTES - 1
+        used = sum(map(len, lines)) + len(lines)
+
+        count = len(taken)
+        while True:
+            resume = taken[count] if count < len(taken) else following
+            then = self._arguments_at(resume) if resume else None
+            whole = count == 0 or resume is None or isinstance(resume, Pause)
+            whole = whole or (resume is not None and resume[2:] != taken[count - 1][2:])
+            if count == 0 or (whole and used + _size(self._footer(then)) <= room):
+                break
+            count -= 1
+            used -= len(lines[count]) + 1
+
+        if count == 0 and taken:
+            count, lines, then = self._squeeze(taken, following, room, column)
+        span = _span(noun, taken[:count], column)
+        body = b"\n".join(lines[:count]).decode()
+        text = "\n".join(filter(None, (header + span, body, self._footer(then))))
+        return Reply(text, next=(self._tool, then) if then else None, image=image)
+
+    def whole(self, title: Callable[[], str], size: int, lines: Iterable[tuple[int, str]]) -> Reply | None:
+        """Return what `page` would for lines of `size` bytes that fit one reply, else None.
+
+        A small file read whole is the commonest call, and this way costs a third as much.
+        """
+        if not 0 < size < self._budget:
+            return None
+        rendered = [f"{number}\t{text}" for number, text in lines]
+        header = clip(_one_line(title()), self._budget // 4)
+        body = "\n".join([*rendered, END])
+        if not rendered or _size(header) + _RANGE_BYTES + 1 + _size(body) > self._budget:
+            return None
+        return Reply(f"{header} · lines 1-{len(rendered)}\n{body}")
+
+    def _take(
+        self, rows: Iterable[Row], limit: int | None, splits: bool
+    ) -> tuple[list[Row], list[bytes], Row | None]:
+        """Draw rows until the budget or limit is passed. Also returns the row after them, if any."""
+        taken: list[Row] = []
+        lines: list[bytes] = []
+        used = labelled = 0
+        for row in rows:
+            if (used > self._budget or labelled == limit) and row[2:] != taken[-1][2:]:
+                return taken, lines, row
+            line = _render(row, self._budget)
+            taken.append(row)
+            lines.append(line)
+            used += len(line) + 1
+            if row.label is not None:
+                labelled += 1
+                # The page ends in this line, and finding the next could mean reading through 200 MB.
+                if splits and len(line) > self._budget:
+                    return taken, lines, row
+            elif isinstance(row, Pause):
+                return taken, lines, row
+        return taken, lines, None
+
+    def _squeeze(
+        self, taken: list[Row], following: Row | None, room: int, column: int | None
+    ) -> tuple[int, list[bytes], dict[str, Any] | None]:
+        """Fit the first position's rows, which alone pass the budget, by splitting or cutting them."""
+        group = [row for row in taken if row[2:] == taken[0][2:]]
+        resume = taken[len(group)] if len(group) < len(taken) else following
+        then = self._arguments_at(resume) if resume else None
+        split_at = {**self._arguments_at(group[0]), "column": 10**12}
+        room -= max(_size(self._footer(then)), _size(self._footer(split_at)) if column else 0)
+        if room < 40 * len(group) + 60:
+            raise LookError(
+                "too_large",
+                f"these arguments leave no room for content in a reply of {self._budget:,} bytes. "
+                "Shorten them, or have the operator raise --budget.",
+            )
+        notes = sum(row.label is None for row in group)
+        lines = []
+        for index, row in enumerate(group):
+            if row.label is None:
+                share = room // (len(group) - index + 1) if notes < len(group) else room // (notes - index)
+            else:
+                share = room // (len(group) - index)
+            line = _render(row, self._budget)
+            if len(line) >= share:
+                if column and row.label is not None:
+                    line = _prefix(line, share - 1)
+                    shown = len(line.decode().partition("\t")[2])
+                    then = {**split_at, "column": column + shown}
+                else:
+                    line = _prefix(line, share - 24) + CUT.encode()
+            lines.append(line)
+            room -= len(line) + 1
+        return len(group), lines, then
+
+    def _arguments_at(self, row: Row) -> dict[str, Any]:
+        arguments = {key: value for key, value in self._arguments.items() if key not in ("start", "column")}
+        if row.part is not None:
+            arguments["part"] = row.part
+        # A host written in JavaScript would round a larger number.
+        arguments["start"] = row.start if row.start < 2**53 else str(row.start)
+        return arguments
+
+    def _footer(self, arguments: dict[str, Any] | None) -> str:
+        if arguments is None:
+            return END
+        import json
+
+        text = json.dumps(arguments, ensure_ascii=False, separators=(",", ":"), default=str)
+        return f"[next] {self._tool} {text if text.isprintable() else json.dumps(arguments, default=str)}"
+
+
+def failure(error: LookError, budget: int) -> Reply:
+    """The reply that reports an error."""
+    return Reply(clip(f"error: {error.kind}: {_one_line(error.message)}", budget), error=error)
+
+
+def json_failure(error: LookError, document: Callable[[str], object]) -> Reply:
+    """The reply of a tool that answers in JSON, with the message cut so that it fits any budget."""
+    import json
+
+    room = MIN_BUDGET
+    while len(text := json.dumps(document(clip(error.message, room)))) > MIN_BUDGET:
+        room -= 100
+    return Reply(text, error=error)
+
+
+def clip(text: str, most: int) -> str:
+    """Cut text to `most` bytes of UTF-8, ending in an ellipsis if anything was lost."""
+    data = text.encode("utf-8", "backslashreplace")
+    return data.decode() if len(data) <= most else _prefix(data, most - 3).decode() + "…"
+
+
+def _render(row: Row, budget: int) -> bytes:
+    label, text = row.label, row.text[: budget + 1]
+    if label is None:
+        return f"# {_one_line(text)}".encode("utf-8", "backslashreplace")
+    # Both replacements keep one character for one, so that a footer's column stays true.
+    line = f"{label}\t{text}".replace("\n", "␊")
+    return line.encode("utf-8", "replace")
+
+
+def _span(noun: str | None, rows: list[Row], column: int | None) -> str:
+    shown = [row for row in rows if row.label is not None]
+    if noun is None or not shown or shown[0].part != shown[-1].part:
+        return ""
+    first, last = shown[0].start, shown[-1].start
+    span = f" · {noun} {first}{' to ' if first < 0 else '-'}{last}"
+    if column and column > 1:
+        span += f" from column {column}"
+    return clip(span, _RANGE_BYTES)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.splitlines())
+
+
+def _prefix(data: bytes, most: int) -> bytes:
+    return data[: max(most, 0)].decode("utf-8", "ignore").encode()
+
+
+def _size(text: str) -> int:
+    return len(text.encode("utf-8", "backslashreplace"))

@@ -1,1 +1,0 @@
-"""Text to values: JSON, JSONL, YAML, TOML and XML, whole or as a stream. Import the module that you need."""

@@ -1,1 +1,0 @@
-"""What the views of JSON, JSONL, YAML, TOML and XML share."""

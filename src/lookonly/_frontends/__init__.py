@@ -1,0 +1,1 @@
+"""The ways to a Toolkit: the command line, MCP and agent frameworks."""

@@ -1,0 +1,5 @@
+"""The `lookonly` command."""
+
+from lookonly._frontends.cli.command import main
+
+__all__ = ["main"]

@@ -1,0 +1,117 @@
+"""MCP over Streamable HTTP, behind a bearer token."""
+
+import hmac
+import ipaddress
+import os
+import socket
+import sys
+from typing import Any
+from urllib.parse import urlsplit
+
+import uvicorn
+from mcp.server.transport_security import TransportSecuritySettings
+from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse, Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from lookonly._frontends.mcp.server import Request, build_server
+from lookonly._toolkit import Toolkit
+
+_MOST_CLIENTS = 256
+
+
+def serve(kit: Toolkit, host: str, port: int, token: str) -> None:
+    """Serve at /mcp until interrupted."""
+    listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    # Accepted sockets inherit this. Without it each reply waits 40 ms for a delayed acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    # The SDK's check takes only a fixed list of hosts; `_Gate` checks Host and Origin instead.
+    unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
+    app = build_server(kit, _Clients().session_of).streamable_http_app(transport_security=unchecked)
+    names = {"localhost", socket.gethostname(), *os.environ.get("LOOKONLY_HOSTS", "").split(",")}
+    if _address(host) is None:
+        names.add(host)
+    gate = _Gate(app, token, {_hostname("//" + name.strip()) for name in names} - {""})
+    shown = f"[{host}]" if ":" in host else host
+    print(
+        f"lookonly is listening on http://{shown}:{listener.getsockname()[1]}/mcp",
+        file=sys.stderr,
+        flush=True,
+    )
+    config = uvicorn.Config(
+        gate,
+        log_config=None,  # its own would close the handler of --log, and write to stdout
+        log_level="warning",
+        ws="none",
+        proxy_headers=False,
+        timeout_keep_alive=600,
+        timeout_graceful_shutdown=2,
+    )
+    uvicorn.Server(config).run([listener])
+
+
+class _Gate:
+    """Refuses a foreign Host or Origin, as a web page's request would have, and then a wrong token."""
+
+    def __init__(self, app: ASGIApp, token: str, names: set[str]) -> None:
+        self._app = app
+        self._token = os.fsencode(token)
+        self._names = names
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refusal = None if scope["type"] == "lifespan" else self._refusal(Headers(scope=scope))
+        await (refusal or self._app)(scope, receive, send)
+
+    def _refusal(self, headers: Headers) -> Response | None:
+        host = _hostname("//" + headers.get("host", ""))
+        # DNS rebinding needs a name, so any literal address is safe as a Host.
+        if host not in self._names and _address(host) is None:
+            return PlainTextResponse("Unknown Host. The operator can add it to $LOOKONLY_HOSTS.", 421)
+        if "origin" in headers:
+            origin = _hostname(headers["origin"])
+            address = _address(origin)
+            if origin not in self._names and not (address and address.is_loopback):
+                return PlainTextResponse("Foreign Origin.", 403)
+        scheme, _, token = headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer" or not hmac.compare_digest(
+            token.strip().encode("latin-1"), self._token
+        ):
+            return PlainTextResponse(
+                "Send Authorization: Bearer $LOOKONLY_TOKEN.", 401, {"WWW-Authenticate": "Bearer"}
+            )
+        return None
+
+
+class _Clients:
+    """Keeps each client's state apart, by the session id that the SDK gave it.
+
+    From revision 2026-07-28 there are no sessions, and one connection may carry several clients'
+    requests, so each request stands alone.
+    """
+
+    def __init__(self) -> None:
+        self._sessions: dict[str, dict[str, Any]] = {}
+
+    def session_of(self, request: Request) -> dict[str, Any]:
+        if request.request is None or request.protocol_version not in HANDSHAKE_PROTOCOL_VERSIONS:
+            return {}
+        key = request.request.headers["mcp-session-id"]
+        session = self._sessions[key] = self._sessions.pop(key, {})
+        if len(self._sessions) > _MOST_CLIENTS:
+            del self._sessions[next(iter(self._sessions))]
+        return session
+
+
+def _hostname(url: str) -> str:
+    try:
+        return urlsplit(url).hostname or ""
+    except ValueError:
+        return ""
+
+
+def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(host)
+    except ValueError:
+        return None

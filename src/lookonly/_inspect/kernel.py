@@ -1,0 +1,157 @@
+"""Asks a running Jupyter kernel about its variables, leaving the notebook as it was.
+
+A request is a silent `execute_request` with no code, whose one `user_expressions` entry gives the answer.
+So nothing is counted, stored in the history or bound to a name, and nothing is broadcast but the kernel's
+busy and idle status. The control channel is never opened, so nothing can be interrupted.
+"""
+
+import contextlib
+import json
+import math
+import time
+from collections.abc import Iterator
+from typing import Any
+
+import zmq
+from jupyter_client.blocking.client import BlockingKernelClient
+from traitlets import TraitError
+
+from lookonly._core.deadline import checkpoint, seconds_left
+from lookonly._core.errors import LookError
+from lookonly._core.wording import shortened
+from lookonly._inspect.connection_files import connections
+from lookonly._inspect.probe.answering import MIME_TYPE
+from lookonly._inspect.shipping import shipment
+
+_CONNECT_SECONDS = 2.0
+_POLL_MILLISECONDS = 50
+# The notebook may have its own `exec`, `locals` or `sys`.
+_BUILTINS = "__import__('builtins')"
+_MODULES = "__import__('sys').modules"
+
+
+class Kernel:
+    """Each call has a socket of its own, so a late reply or a restart never confuses the next."""
+
+    def __init__(self, given: str) -> None:
+        self._given = given
+        self._context: zmq.Context[Any] = zmq.Context()
+        # With this, a socket can be written to only while a kernel is really at its other end.
+        self._context.setsockopt(zmq.IMMEDIATE, 1)
+        self._context.setsockopt(zmq.RECONNECT_IVL, 200)
+
+    def ask(self, request: dict[str, Any], patience: float) -> dict[str, Any]:
+        """Return the answer, with the kernel's id under `kernel`. A cell gets `patience` seconds to end."""
+        entry = f"{shipment().package}.answering"
+        with self._connected() as shell:
+            # A request cannot be taken back, so only this question ever waits behind a running cell.
+            if "True" not in shell.evaluate(f"{entry!r} in {_MODULES}", patience).get("text/plain", ""):
+                shell.evaluate(f"{_BUILTINS}.exec({shipment().installation('answering')!r}, {{}})")
+            data = shell.evaluate(
+                f"{_MODULES}[{entry!r}].KernelAnswer({json.dumps(request)!r}, {_BUILTINS}.locals())"
+            )
+        if MIME_TYPE not in data:
+            raise LookError("unavailable", f"the kernel {shell.name} has its display formatters turned off.")
+        return {**json.loads(data[MIME_TYPE]), "kernel": shell.name}
+
+    def close(self) -> None:
+        """Calls under way close their own sockets, which are not safe to touch from this thread."""
+        self._context.term()
+
+    @contextlib.contextmanager
+    def _connected(self) -> Iterator["_Shell"]:
+        try:
+            with contextlib.ExitStack() as stack:
+                shells = [
+                    stack.enter_context(contextlib.closing(_Shell(self._context, name, details)))
+                    for name, details in connections(self._given).items()
+                ]
+                yield _first_alive(shells)
+        except (zmq.ZMQError, TraitError, ValueError, TypeError, AttributeError) as error:
+            cause = shortened(str(error), 200)
+            raise LookError("unavailable", f"the kernel {self._given} cannot be reached: {cause}.") from None
+
+
+class _Shell:
+    """A kernel's shell channel."""
+
+    def __init__(self, context: "zmq.Context[Any]", name: str, details: Any) -> None:
+        self.name = name
+        client = BlockingKernelClient(context=context)
+        client.load_connection_info(details)
+        self._session = client.session
+        self._socket = client.connect_shell()
+
+    def is_connected(self, milliseconds: int = 0) -> bool:
+        return bool(self._socket.poll(milliseconds, zmq.POLLOUT))
+
+    def close(self) -> None:
+        self._socket.close(linger=0)
+
+    def evaluate(self, expression: str, patience: float = math.inf) -> dict[str, str]:
+        """Return an expression's value by MIME type."""
+        content = {
+            "code": "",
+            "silent": True,
+            "store_history": False,
+            "user_expressions": {"answer": expression},
+            "allow_stdin": False,
+            "stop_on_error": False,
+        }
+        end = time.monotonic() + patience
+        # When a cell fails, the kernel aborts every request that was waiting behind it.
+        while (reply := self._exchange(content, end)).get("status") in ("abort", "aborted"):
+            time.sleep(_POLL_MILLISECONDS / 1000)
+        result: dict[str, Any] | None = (reply.get("user_expressions") or {}).get("answer")
+        if result is None:
+            raise LookError("unavailable", f"the kernel {self.name} is not an IPython kernel.")
+        if result["status"] != "ok":
+            cause = shortened(f"{result.get('ename')}: {result.get('evalue')}", 200)
+            raise LookError(
+                "unavailable",
+                f"the kernel {self.name} could not answer ({cause}). It must be Python 3.9 or later.",
+            )
+        data: dict[str, str] = result["data"]
+        return data
+
+    def _exchange(self, content: dict[str, Any], end: float) -> dict[str, Any]:
+        message = self._session.msg("execute_request", content)
+        try:
+            self._socket.send_multipart(self._session.serialize(message), zmq.NOBLOCK)
+        except zmq.Again:
+            raise self._died() from None
+        while not self._socket.poll(_POLL_MILLISECONDS):
+            if not self.is_connected():
+                raise self._died()
+            self._keep_waiting(end)
+        _, frames = self._session.feed_identities(self._socket.recv_multipart())
+        reply: dict[str, Any] = self._session.deserialize(frames)["content"]
+        return reply
+
+    def _keep_waiting(self, end: float) -> None:
+        with contextlib.suppress(LookError):
+            checkpoint("waiting for the kernel")
+            if time.monotonic() < end:
+                return
+        raise LookError(
+            "timeout",
+            f"the kernel {self.name} is busy, and was not interrupted. Try again when its cell has "
+            "finished. If none is running, the connection file's key is out of date.",
+        )
+
+    def _died(self) -> LookError:
+        return LookError(
+            "unavailable", f"the kernel {self.name} stopped during the call. Try again once it is restarted."
+        )
+
+
+def _first_alive(shells: list[_Shell]) -> _Shell:
+    """Return the first kernel that accepts a connection, as a busy one does and a crashed one cannot."""
+    shells[0].is_connected(int(1000 * max(min(_CONNECT_SECONDS, seconds_left() / 2), 0.05)))
+    for shell in shells:
+        if shell.is_connected():
+            return shell
+    raise LookError(
+        "unavailable",
+        f"the kernel {shells[0].name} is not running. Try again once it is started or restarted.",
+    )

@@ -1,0 +1,1 @@
+"""What formats are made of: views, tables and trees. Nothing here knows a format by name."""

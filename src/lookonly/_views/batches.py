@@ -1,0 +1,114 @@
+"""Pages or slides that the worker converts a few at a time, as they are asked for."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from lookonly._core.cache import CACHE, weigh_lines
+from lookonly._core.errors import LookError, did_you_mean
+from lookonly._core.limits import DEFAULT_BUDGET
+from lookonly._core.wording import counted, shortened
+from lookonly._fs import File
+from lookonly._views.view import Content, LineList, PagedView
+from lookonly._worker import in_worker
+
+Leaf = tuple[list[str], list[str]]
+"""The lines of a page or slide, and notes on them."""
+
+
+class BatchedView(PagedView):
+    """Converts only what was selected, and of that about a reply's worth in each trip to the worker."""
+
+    noun: str
+    """What one section is called."""
+
+    convert: Callable[[File, int], Leaf]
+    """A module-level function that converts the section at an index, in the worker."""
+
+    _wanted = range(0)
+    _most_in_batch = 32
+
+    def count(self) -> int:
+        raise NotImplementedError
+
+    def facts(self) -> list[str]:
+        return [counted(len(self.names), self.noun)]
+
+    def section_names(self) -> Sequence[str]:
+        return [f"{self.noun} {number}" for number in range(1, self.count() + 1)]
+
+    def no_such_part(self, part: str, names: Iterable[str]) -> LookError:
+        hint = did_you_mean(part, (name for name in names if not name.startswith(self.noun + " ")))
+        return LookError(
+            "bad_argument",
+            f'{self.file.path} has no part "{shortened(part, 200)}".{hint} It has '
+            f'{counted(len(self.names), self.noun)}: use part="{self.noun} 1", or a range such as '
+            f'"{self.noun} 1-3".',
+        )
+
+    def select(self, part: str | None) -> range:
+        self._wanted = self.range_of(part)
+        return self._wanted
+
+    def range_of(self, part: str | None) -> range:
+        """Return the indexes that `part` means. Besides what any paged view takes, that is `page 3-5`."""
+        span = re.fullmatch(r"(?i)(?:[a-z]+ ?)?(\d{1,9}) ?(?:-|\.\.) ?(\d{1,9})", (part or "").strip())
+        if span and 1 <= int(span[1]) <= min(int(span[2]), len(self.names)):
+            return range(int(span[1]) - 1, min(int(span[2]), len(self.names)))
+        try:
+            return super().select(part)
+        except LookError:
+            return self.range_named(part or "")
+
+    def range_named(self, part: str) -> range:
+        """Return the indexes of a part that is not named by its number."""
+        raise self.no_such_part(part, ())
+
+    def part_from(self, name: str, part: str | None) -> str:
+        if self._wanted.stop == len(self.names) and len(self._wanted) > 1:
+            return name + ".."
+        last = str(self._wanted.stop)
+        return name if name.endswith(" " + last) else f"{name}-{last}"
+
+    def load(self, index: int) -> Content:
+        lines, notes = self.leaf(index)
+        return Content(LineList(lines), notes)
+
+    def describe(self, index: int) -> str:
+        lines = self.leaf(index)[0]
+        opening = " ".join(" ".join(lines[:4]).removeprefix("## ").split())
+        return shortened(opening, 70) or "no text"
+
+    def leaf(self, index: int) -> Leaf:
+        return CACHE.get((self.file.key, "leaf", index), lambda: self._fetch(index), _weight)
+
+    def _fetch(self, index: int) -> Leaf:
+        stop = min(self._wanted.stop, index + self._most_in_batch) if index in self._wanted else index + 1
+        try:
+            leaves = in_worker(_convert_batch, type(self).convert, self.file, range(index, stop))
+        except LookError as error:
+            # One that crashes the parser must not hide its neighbours.
+            if error.kind != "bad_format":
+                raise
+            if stop == index + 1:
+                return [], [error.message]
+            self._most_in_batch = 1
+            return self._fetch(index)
+        for later, leaf in enumerate(leaves[1:], index + 1):
+            CACHE.put((self.file.key, "leaf", later), leaf, _weight(leaf))
+        return leaves[0]
+
+
+def _convert_batch(convert: Callable[[File, int], Leaf], file: File, indexes: Iterable[int]) -> list[Leaf]:
+    leaves = []
+    characters = 0
+    for index in indexes:
+        leaves.append(convert(file, index))
+        characters += sum(map(len, leaves[-1][0]))
+        if characters > DEFAULT_BUDGET:
+            break
+    return leaves
+
+
+def _weight(leaf: tuple[list[str], Any]) -> int:
+    return weigh_lines(leaf[0])

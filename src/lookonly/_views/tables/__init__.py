@@ -1,0 +1,1 @@
+"""Tables, whatever holds them: their rows, headers and column types."""

@@ -1,0 +1,1 @@
+"""Nested values, whatever spells them: pointers, shapes and faults."""
