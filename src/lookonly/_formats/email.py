@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from email.errors import CloseBoundaryNotFoundDefect
 from email.message import Message
-from functools import cached_property
 from itertools import islice
 
 from lookonly._core.cache import CACHE
 from lookonly._core.errors import LookError
 from lookonly._core.limits import ARCHIVE_DEPTH
+from lookonly._core.properties import cached_property
 from lookonly._core.reply import Image
 from lookonly._core.wording import counted, shortened, size_text
 from lookonly._formats.binary import BinaryView

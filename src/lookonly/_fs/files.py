@@ -5,12 +5,12 @@ import os
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterator
-from functools import cached_property
 from typing import Any, BinaryIO, Self
 
 from lookonly._core.deadline import checkpoint
 from lookonly._core.errors import LookError
 from lookonly._core.limits import MB, WHOLE_FILE_BYTES
+from lookonly._core.properties import cached_property
 from lookonly._core.wording import size_text
 
 BLOCK = 256 * 1024

@@ -5,11 +5,11 @@ A literal that every match must hold is looked for first, with SIMD; RE2 judges 
 
 import unicodedata
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any
 
 from lookonly._core.errors import LookError
 from lookonly._core.limits import MB, PATTERN_CHARACTERS
+from lookonly._core.properties import cached_property
 from lookonly._core.wording import shortened
 from lookonly._search import syntax
 from lookonly._search.literals import Literals

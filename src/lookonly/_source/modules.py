@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 
+from lookonly._core.properties import cached_property
 from lookonly._source.disk import Disk
 from lookonly._source.interpreter import Interpreter
 from lookonly._source.places import (

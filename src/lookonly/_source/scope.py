@@ -2,10 +2,10 @@
 
 import ast
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from lookonly._core.properties import cached_property
 from lookonly._source.modules import Module
 from lookonly._source.script import Function, Script
 

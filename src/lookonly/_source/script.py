@@ -10,11 +10,11 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
 
 from lookonly._core.cache import CACHE
 from lookonly._core.errors import LookError
 from lookonly._core.limits import MB
+from lookonly._core.properties import cached_property
 from lookonly._core.wording import size_text
 from lookonly._fs import File
 from lookonly._source.rewriting import (

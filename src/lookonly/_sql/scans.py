@@ -3,7 +3,6 @@
 import base64
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
 from itertools import chain, islice
 from typing import Any, Literal, NamedTuple
 
@@ -11,6 +10,7 @@ import msgspec
 
 from lookonly._core.cache import CACHE
 from lookonly._core.limits import MB
+from lookonly._core.properties import cached_property
 from lookonly._core.wording import listed
 from lookonly._sql.source import Source, identifier
 from lookonly._views.tables.rows import TypedRows, cell_text

@@ -3,12 +3,12 @@
 import codecs
 from bisect import bisect_right
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any
 
 from lookonly._core.cache import CACHE
 from lookonly._core.errors import LookError
 from lookonly._core.limits import MAX_BUDGET, MB
+from lookonly._core.properties import cached_property
 from lookonly._fs import File
 from lookonly._fs.files import BLOCK, HEAD
 from lookonly._text.encoding import (

@@ -1,11 +1,12 @@
 """What every format gives: sections of numbered lines, and an outline of its parts."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 from itertools import takewhile
 from typing import NamedTuple, Protocol
 
 from lookonly._core.errors import LookError, did_you_mean
+from lookonly._core.properties import cached_property
 from lookonly._core.reply import Image
 from lookonly._core.wording import counted, escape_name, listed, shortened, size_text
 from lookonly._fs import File

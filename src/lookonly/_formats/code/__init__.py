@@ -4,8 +4,8 @@ Every plain read of a source file passes through here, so all that an outline ne
 """
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
+from lookonly._core.properties import cached_property
 from lookonly._formats.code.languages import language_of
 from lookonly._text import Text
 from lookonly._views.view import Part, Section, TextView

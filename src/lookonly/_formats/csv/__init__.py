@@ -2,13 +2,13 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from lookonly._core.cache import CACHE
 from lookonly._core.errors import LookError
 from lookonly._core.limits import MB
+from lookonly._core.properties import cached_property
 from lookonly._core.wording import counted, shortened
 from lookonly._text import Text
 from lookonly._views.view import Content, Part, Section, TextView, unique_names

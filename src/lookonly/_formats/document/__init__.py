@@ -1,10 +1,10 @@
 """Word, OpenDocument text, RTF and EPUB files, as Markdown whose parts are its headings."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from lookonly._core.cache import CACHE, weigh_lines
 from lookonly._core.errors import LookError
+from lookonly._core.properties import cached_property
 from lookonly._formats.office.containers import (
     OLE,
     ZIP,

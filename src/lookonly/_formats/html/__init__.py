@@ -1,9 +1,9 @@
 """HTML: exact lines with headings as parts, or Markdown in `document` mode."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 from lookonly._core.cache import CACHE, weigh_lines
+from lookonly._core.properties import cached_property
 from lookonly._core.wording import counted
 from lookonly._text import Text
 from lookonly._text.line_ends import with_lf

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
 
 from lookonly._core.cache import CACHE
 from lookonly._core.errors import LookError
+from lookonly._core.properties import cached_property
 from lookonly._core.reply import Image
 from lookonly._core.wording import counted, shortened
 from lookonly._formats.image import decoding

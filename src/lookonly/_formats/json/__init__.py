@@ -1,9 +1,9 @@
 """JSON, also with comments: exact lines, whose parts are JSON Pointers."""
 
 from collections.abc import Iterable
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from lookonly._core.properties import cached_property
 from lookonly._formats.json.kinds import json_kind
 from lookonly._text import Text
 from lookonly._views.trees.views import Shown, TreeView

@@ -1,9 +1,10 @@
 """Parquet files: rows as CSV, whose parts are the columns."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property, partial
+from functools import partial
 
 from lookonly._core.errors import LookError
+from lookonly._core.properties import cached_property
 from lookonly._core.wording import counted, shortened
 from lookonly._fs import File
 from lookonly._views.tables.rows import BatchedLines, csv_line, in_worker_by_name, recalled

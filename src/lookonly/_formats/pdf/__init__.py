@@ -1,10 +1,10 @@
 """PDF files, as text by page. A bookmark is a part too, and `image` mode draws a page."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 
 from lookonly._core.cache import CACHE
 from lookonly._core.errors import LookError
+from lookonly._core.properties import cached_property
 from lookonly._core.reply import Image
 from lookonly._core.wording import listed
 from lookonly._formats.pdf import pages

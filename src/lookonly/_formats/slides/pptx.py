@@ -1,10 +1,10 @@
 """The slides of a PPTX file, each unpacked only when it is asked for. Runs in the worker."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from xml.etree.ElementTree import Element
 
 from lookonly._core.errors import LookError
+from lookonly._core.properties import cached_property
 from lookonly._formats.office.charts import chart_lines, diagram_lines
 from lookonly._formats.office.package import (
     Relationship,

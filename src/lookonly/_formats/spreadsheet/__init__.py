@@ -1,10 +1,11 @@
 """XLSX, XLS, XLSB and ODS workbooks: each sheet as rows of CSV, under the sheet's own row numbers."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 from lookonly._core.errors import LookError
+from lookonly._core.properties import cached_property
 from lookonly._core.wording import counted, listed, shortened
 from lookonly._formats.office.containers import OLE, ole_streams, require_sane_zip, zip_mimetype, zip_names
 from lookonly._fs import File

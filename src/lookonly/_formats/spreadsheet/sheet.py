@@ -3,10 +3,10 @@
 import pickle
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from lookonly._core.properties import cached_property
 from lookonly._formats.spreadsheet.extras import MOST_COLUMNS, Extras, Place
 from lookonly._views.tables.header_row import column_names, find_layout, has_second_header, is_total
 from lookonly._views.tables.rows import cell_text, csv_line

@@ -5,10 +5,10 @@ Patterns pick out the few cells that matter: an XML parser would cost several ti
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from html import unescape
 from typing import NamedTuple
 
+from lookonly._core.properties import cached_property
 from lookonly._formats.office.containers import zip_member
 from lookonly._formats.office.package import attribute, relationships, targets, xml_member
 from lookonly._formats.spreadsheet.extras import (

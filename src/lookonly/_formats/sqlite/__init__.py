@@ -1,11 +1,12 @@
 """SQLite databases: each table as rows of CSV, whose parts are its columns."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 from lookonly._core.errors import LookError
 from lookonly._core.limits import MB
+from lookonly._core.properties import cached_property
 from lookonly._core.wording import counted, listed, shortened
 from lookonly._formats.sqlite.database import Database
 from lookonly._fs import File
