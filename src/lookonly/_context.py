@@ -50,8 +50,6 @@ class Setup:
         self.kernel = kernel
         self.python = python
         self.tools_dir = tools_dir
-        self.bounds_json = True
-        """Whether the budget also holds for the tools that answer in JSON, which have no next page."""
         self._resources: dict[str, Any] = {}
         self._lock = threading.RLock()
 
@@ -79,24 +77,52 @@ class ToolContext:
 
     def __init__(self, privileges: Privilege = NO_PRIVILEGE) -> None:
         self.privileges = privileges
-        self._setup = Setup()
-        self._session: dict[str, Any] = {}
-        """What one client's calls share, such as `_last`."""
+        self._sandbox = Sandbox(())
         self._pager = Pager(DEFAULT_BUDGET, "", {})
-        self._json_budget: int | None = None
 
     @property
     def sandbox(self) -> Sandbox:
         """The way to files: `with ctx.sandbox.open_file(path) as file: file.stream()`."""
         if Privilege.READ_FILES not in self.privileges:
             raise LookError("denied", "reading files needs a root and the read_files privilege.")
-        return self._setup.sandbox
+        return self._sandbox
 
     def page(self, title: str, lines: Iterable[str], start: int = 1) -> Reply:
         """Number `lines` from 1 and return those from `start` that fit, with a footer that continues."""
         require_start(start)
         numbered = islice(enumerate(lines, 1), start - 1, None)
         return self._pager.page(title, (Row(number, line, number) for number, line in numbered))
+
+
+class Call(ToolContext):
+    """The context as the built-in tools know it. What it adds is not public.
+
+    Attributes:
+        setup: The operator's choices.
+        pager: Makes the reply, with a footer that repeats this call.
+        state: What one client's calls share, such as `_last`.
+        json_budget: Most bytes for a tool that answers in JSON, and so has no next page.
+    """
+
+    def __init__(
+        self,
+        privileges: Privilege,
+        setup: Setup,
+        pager: Pager,
+        state: dict[str, Any],
+        json_budget: int | None,
+    ) -> None:
+        self.privileges = privileges
+        self.setup = setup
+        self.pager = self._pager = pager
+        self.state = state
+        self.json_budget = json_budget
+        self._sandbox = setup.sandbox
+
+    @classmethod
+    def of(cls, ctx: ToolContext) -> "Call":
+        """Complete a context that a program made itself, outside any Toolkit."""
+        return ctx if isinstance(ctx, Call) else cls(ctx.privileges, Setup(), ctx._pager, {}, None)
 
 
 def require_start(start: int) -> None:

@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self
 
-from lookonly._context import NO_PRIVILEGE, Privilege, Setup, ToolContext
-from lookonly._core.deadline import Deadline, Progress
+from lookonly._context import NO_PRIVILEGE, Call, Privilege, Setup
+from lookonly._core.deadline import Deadline, Progress, Timeout
 from lookonly._core.errors import LookError, did_you_mean
 from lookonly._core.limits import DEFAULT_BUDGET, DEFAULT_TIMEOUT, MAX_BUDGET, MIN_BUDGET
 from lookonly._core.paging import Pager, clip, failure
@@ -68,7 +68,7 @@ class Toolkit:
         self._privileges = privileges
         self._budget = int(budget)
         self._timeout = timeout
-        self._session: dict[str, Any] = {}
+        self._session = Session(self)
         self._loaded = {tool.name: tool for tool in load_tools(tools_dir)[0]} if tools_dir else {}
         self._names = _chosen_names([*_BUILT_IN, *self._loaded], tools)
         self._setup = Setup(
@@ -86,11 +86,11 @@ class Toolkit:
 
     def call(self, name: str, arguments: Mapping[str, Any] | str | None = None) -> Reply:
         """Call a tool with a model's arguments, as a mapping or as JSON. Never raises."""
-        return self._call(name, arguments, Deadline(self._timeout), self._session)
+        return self._session.call(name, arguments)
 
     async def acall(self, name: str, arguments: Mapping[str, Any] | str | None = None) -> Reply:
         """Like `call`, off the event loop. Cancelling it stops the work."""
-        return await self._acall(name, arguments, self._session)
+        return await self._session.acall(name, arguments)
 
     def functions(self) -> list[Callable[..., Any]]:
         """Return the tools as typed, documented functions that never raise, for an agent framework."""
@@ -101,7 +101,7 @@ class Toolkit:
     def close(self) -> None:
         """Release the roots, and any kernel connection or subprocess."""
         self._setup.close()
-        self._session.clear()
+        self._session.state.clear()
         if pool := sys.modules.get("lookonly._worker.pool"):
             pool.stop_idle_workers()
 
@@ -133,7 +133,7 @@ class Toolkit:
 
         @staticmethod
         def _method(
-            run: Callable[Concatenate[ToolContext, P], Reply],
+            run: Callable[Concatenate[Call, P], Reply],
         ) -> Callable[Concatenate[Any, P], Reply]: ...
 
         read = _method(_read.run)
@@ -143,57 +143,6 @@ class Toolkit:
         query = _method(_query.run)
         source = _method(_source.run)
         inspect = _method(_inspect.run)
-
-    async def _acall(
-        self, name: str, arguments: Any, session: dict[str, Any], progress: Progress | None = None
-    ) -> Reply:
-        from lookonly._core.threads import in_thread
-
-        deadline = Deadline(self._timeout, progress)
-        try:
-            return await in_thread(lambda: self._call(name, arguments, deadline, session))
-        finally:
-            deadline.cancel()
-
-    def _call(self, name: str, arguments: Any, deadline: Deadline, session: dict[str, Any]) -> Reply:
-        began = time.perf_counter()
-        tool = None
-        try:
-            tool = self._offered(name)
-            arguments = _as_mapping(arguments)
-            with deadline:
-                reply = self._run(tool, tool._signature.check(name, arguments), session)
-        except (Exception, SystemExit) as raised:
-            error = _as_look_error(raised, name)
-            reply = tool._refuse(error) if tool and tool._refuse else failure(error, self._budget)
-        # Until some code has imported logging, nobody can be listening.
-        if "logging" in sys.modules:
-            from lookonly._core.audit import record
-
-            record(name, arguments, reply, time.perf_counter() - began)
-        return reply
-
-    def _run(self, tool: Tool, arguments: dict[str, Any], session: dict[str, Any]) -> Reply:
-        ctx = ToolContext(self._privileges)
-        ctx._setup, ctx._session = self._setup, session
-        ctx._pager = Pager(self._budget, tool.name, arguments)
-        ctx._json_budget = self._budget if self._setup.bounds_json else None
-        for attempt in range(1, _ATTEMPTS + 1):
-            try:
-                result = tool._call_checked(arguments, ctx)
-                break
-            except FileChanged:
-                if attempt == _ATTEMPTS:
-                    raise
-        if isinstance(result, Reply) or tool._built_in:
-            return result if isinstance(result, Reply) else Reply(result)
-        if not isinstance(result, str):
-            import json
-
-            result = json.dumps(result, ensure_ascii=False, default=str)
-        cut = f"\n# cut at the limit of {self._budget:,} bytes for a reply"
-        fits = len(result.encode("utf-8", "backslashreplace")) <= self._budget
-        return Reply(clip(result, self._budget) if fits else clip(result, self._budget - len(cut)) + cut)
 
     def _load(self, name: str) -> Tool:
         if name not in self._loaded:
@@ -221,6 +170,83 @@ class Toolkit:
         raise LookError(
             "bad_argument", f"there is no tool {shortened(str(name), 80)}.{hint} Tools: {', '.join(names)}."
         )
+
+
+class Session:
+    """One client's calls to a Toolkit. This is all that a front end needs beyond the public methods.
+
+    Attributes:
+        state: What its calls share, such as `_last`.
+        budget: Most bytes in a reply to it.
+        bounds_json: Whether that also holds for the tools that answer in JSON, which have no next page.
+    """
+
+    def __init__(self, kit: Toolkit) -> None:
+        self._kit = kit
+        self.state: dict[str, Any] = {}
+        self.budget = kit._budget
+        self.bounds_json = True
+
+    @property
+    def root_paths(self) -> list[str]:
+        return self._kit._setup.sandbox.root_paths
+
+    def tool(self, name: str) -> Tool | None:
+        """Return the tool of this name, even one whose privilege is lacking."""
+        return self._kit._find_tool(name)
+
+    def call(self, name: str, arguments: Any, progress: Progress | None = None) -> Reply:
+        return self._call(name, arguments, Deadline(self._kit._timeout, progress))
+
+    async def acall(self, name: str, arguments: Any, progress: Progress | None = None) -> Reply:
+        from lookonly._core.threads import in_thread
+
+        deadline = Deadline(self._kit._timeout, progress)
+        try:
+            return await in_thread(lambda: self._call(name, arguments, deadline))
+        finally:
+            deadline.cancel()
+
+    def _call(self, name: str, arguments: Any, deadline: Deadline) -> Reply:
+        began = time.perf_counter()
+        tool = None
+        try:
+            tool = self._kit._offered(name)
+            arguments = _as_mapping(arguments)
+            with deadline:
+                reply = self._run(tool, tool._signature.check(name, arguments))
+        except (Exception, SystemExit, Timeout) as raised:
+            error = _as_look_error(raised, name)
+            reply = tool._refuse(error) if tool and tool._refuse else failure(error, self.budget)
+        # Until some code has imported logging, nobody can be listening.
+        if "logging" in sys.modules:
+            from lookonly._core.audit import record
+
+            record(name, arguments, reply, time.perf_counter() - began)
+        return reply
+
+    def _run(self, tool: Tool, arguments: dict[str, Any]) -> Reply:
+        pager, json_budget = (
+            Pager(self.budget, tool.name, arguments),
+            self.budget if self.bounds_json else None,
+        )
+        ctx = Call(self._kit._privileges, self._kit._setup, pager, self.state, json_budget)
+        for attempt in range(1, _ATTEMPTS + 1):
+            try:
+                result = tool._call_checked(arguments, ctx)
+                break
+            except FileChanged:
+                if attempt == _ATTEMPTS:
+                    raise
+        if isinstance(result, Reply) or tool._built_in:
+            return result if isinstance(result, Reply) else Reply(result)
+        if not isinstance(result, str):
+            import json
+
+            result = json.dumps(result, ensure_ascii=False, default=str)
+        cut = f"\n# cut at the limit of {self.budget:,} bytes for a reply"
+        fits = len(result.encode("utf-8", "backslashreplace")) <= self.budget
+        return Reply(clip(result, self.budget) if fits else clip(result, self.budget - len(cut)) + cut)
 
 
 def default_privileges(has_root: bool, has_objects: bool) -> Privilege:
@@ -252,6 +278,7 @@ def _as_mapping(arguments: Any) -> Mapping[str, Any]:
 
 def _as_look_error(raised: BaseException, tool: str) -> LookError:
     """Return an error with no traceback, whose frames would keep files open while the reply lives."""
+    raised = raised.error if isinstance(raised, Timeout) else raised
     if isinstance(raised, LookError):
         return LookError(raised.kind, raised.message)
     if isinstance(raised, MemoryError):

@@ -15,7 +15,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from lookonly._context import NO_PRIVILEGE, Privilege, ToolContext
+from lookonly._context import NO_PRIVILEGE, Call, Privilege, ToolContext
 from lookonly._core.errors import LookError
 from lookonly._core.signatures import Signature
 
@@ -56,7 +56,9 @@ class Tool:
         ctx = ctx or ToolContext()
         if self.privilege not in ctx.privileges:
             raise LookError("denied", f"{self.name} needs the privilege {self.privilege.name}.")
-        return self._call_checked(self._signature.check(self.name, arguments), ctx)
+        return self._call_checked(
+            self._signature.check(self.name, arguments), Call.of(ctx) if self._built_in else ctx
+        )
 
     def __repr__(self) -> str:
         return f"<Tool {self.name}({', '.join(self._signature.parameters)})>"

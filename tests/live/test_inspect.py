@@ -23,7 +23,7 @@ from hypothesis import strategies as st
 from replies import failure, follow, header, joined, labels, notes, rows
 
 from lookonly import Privilege, Toolkit
-from lookonly._core.deadline import Deadline
+from lookonly._toolkit import Session
 
 
 @dataclasses.dataclass
@@ -477,7 +477,7 @@ def test_last_is_each_clients_own_and_never_enters_the_namespace():
     reply = kit.inspect("_last[0]")
     assert reply.next[1]["expression"] == "data['rows'][0]"
     assert rows(kit.inspect("_last[7]")) == [("data['rows'][0][7]", "7")]
-    assert kit._call("inspect", {"expression": "_last"}, Deadline(5), {}).error.kind == "not_found"
+    assert Session(kit).call("inspect", {"expression": "_last"}).error.kind == "not_found"
     assert list(namespace) == ["data"]
 
 

@@ -17,6 +17,17 @@ _REPORT_SECONDS = 0.5
 _GRACE_SECONDS = 1.0
 
 
+class Timeout(BaseException):
+    """The call must stop. Like a cancelled task's error, it passes through handlers of ordinary failures.
+
+    Where the call began, it becomes `error`.
+    """
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        self.error = LookError("timeout", message)
+
+
 class Deadline:
     """While entered, makes `checkpoint` raise once the time is up or `cancel` was called."""
 
@@ -47,18 +58,17 @@ _current: ContextVar[Deadline | None] = ContextVar("lookonly_deadline", default=
 
 
 def checkpoint(doing: str = "working", done: float = 0, total: float | None = None) -> None:
-    """Raise `timeout` if the call must stop; else report progress, twice a second at most."""
+    """Raise `Timeout` if the call must stop; else report progress, twice a second at most."""
     deadline = _current.get()
     if deadline is None:
         return
     if deadline.cancelled:
-        raise LookError("timeout", "the call was cancelled.")
+        raise Timeout("the call was cancelled.")
     now = time.monotonic()
     if now > deadline._end:
-        raise LookError(
-            "timeout",
+        raise Timeout(
             f"still {doing} at the limit of {deadline.seconds:g} s for one call. "
-            "Ask for less at once, or have the operator raise --timeout.",
+            "Ask for less at once, or have the operator raise --timeout."
         )
     if deadline._progress and now >= deadline._next_report:
         deadline._next_report = now + _REPORT_SECONDS

@@ -151,4 +151,4 @@ def _text_view(text: Text) -> View:
 
 
 def _format(module: str) -> ModuleType:
-    return import_module(f"lookonly._formats.{module}")
+    return import_module("lookonly._formats." + {"jsonl": "json.lines"}.get(module, module))

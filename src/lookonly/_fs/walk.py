@@ -3,6 +3,7 @@
 import time
 from bisect import bisect_left
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -175,12 +176,9 @@ class Walk:
             reason = f"over {_MOST_LEVELS} levels down (give one as path)"
             self.omissions.add("unreadable", reason, folder.path_of(name))
             return None
-        try:
+        with suppress(LookError):
             child = folder.open(name)
             if isinstance(child, Folder):
                 return child, trail[0][0] if trail else child.entries()
-        except LookError as error:
-            if error.kind == "timeout":
-                raise
         self.omissions.add("unreadable", "that could not be opened", folder.path_of(name) + "/")
         return None

@@ -4,7 +4,7 @@ import math
 import os
 from typing import Any
 
-from lookonly._context import Privilege, ToolContext
+from lookonly._context import Call, Privilege
 from lookonly._core.deadline import checkpoint, seconds_left
 from lookonly._core.errors import LookError, did_you_mean
 
@@ -13,7 +13,7 @@ Record = dict[str, Any]
 _SEARCH_SECONDS = 10.0  # for which a notebook's cells may have to wait
 
 
-def ask(ctx: ToolContext, request: Record) -> Record:
+def ask(ctx: Call, request: Record) -> Record:
     """Return the answer of the namespace or kernel; for a name that it lacks, of an import if granted."""
     record = ask_variables(ctx, request)
     may_import = Privilege.IMPORT in ctx.privileges
@@ -35,9 +35,9 @@ def ask(ctx: ToolContext, request: Record) -> Record:
     raise LookError(kind, message)
 
 
-def ask_variables(ctx: ToolContext, request: Record, patience: float = math.inf) -> Record:
+def ask_variables(ctx: Call, request: Record, patience: float = math.inf) -> Record:
     """Ask the namespace or kernel, waiting at most `patience` seconds for a running cell."""
-    setup = ctx._setup
+    setup = ctx.setup
     if (kernel := setup.kernel) is not None:
         from lookonly._inspect.kernel import Kernel
 
@@ -50,10 +50,10 @@ def ask_variables(ctx: ToolContext, request: Record, patience: float = math.inf)
     return {"error": ["not_found", "", "", []], "unknown": True}
 
 
-def _ask_importer(ctx: ToolContext, request: Record) -> Record:
+def _ask_importer(ctx: Call, request: Record) -> Record:
     from lookonly._inspect.importer import Importer
 
-    setup = ctx._setup
+    setup = ctx.setup
     importer = setup.resource("importer", lambda: Importer(setup.python, setup.sandbox.root_paths))
     record = importer.ask(_with_terms(ctx, request))
     if any(is_denied(ctx, file) for file in record.get("files", ())):
@@ -61,7 +61,7 @@ def _ask_importer(ctx: ToolContext, request: Record) -> Record:
     return {**record, "where": f"imported by {importer.python}" if setup.python else "imported"}
 
 
-def _with_terms(ctx: ToolContext, request: Record) -> Record:
+def _with_terms(ctx: Call, request: Record) -> Record:
     return {
         "private": False,
         **request,
@@ -71,9 +71,9 @@ def _with_terms(ctx: ToolContext, request: Record) -> Record:
     }
 
 
-def is_denied(ctx: ToolContext, file: str) -> bool:
+def is_denied(ctx: Call, file: str) -> bool:
     """Whether a deny rule hides a file that Python has loaded."""
-    denies = next((root.denies for root in ctx._setup.sandbox.roots), None)  # all roots share the rules
+    denies = next((root.denies for root in ctx.setup.sandbox.roots), None)  # all roots share the rules
     if not (denies and file) or "\0" in file:
         return False
     for path in (os.path.abspath(file), os.path.realpath(file)):

@@ -16,7 +16,7 @@ import zmq
 from jupyter_client.blocking.client import BlockingKernelClient
 from traitlets import TraitError
 
-from lookonly._core.deadline import checkpoint, seconds_left
+from lookonly._core.deadline import Timeout, checkpoint, seconds_left
 from lookonly._core.errors import LookError
 from lookonly._core.wording import shortened
 from lookonly._inspect.connection_files import connections
@@ -129,7 +129,7 @@ class _Shell:
         return reply
 
     def _keep_waiting(self, end: float) -> None:
-        with contextlib.suppress(LookError):
+        with contextlib.suppress(Timeout):
             checkpoint("waiting for the kernel")
             if time.monotonic() < end:
                 return

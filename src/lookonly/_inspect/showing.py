@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterator
 
-from lookonly._context import ToolContext
+from lookonly._context import Call
 from lookonly._core.errors import LookError
 from lookonly._core.limits import PATTERN_CHARACTERS
 from lookonly._core.paging import Pause, Row
@@ -17,7 +17,7 @@ _FIRST_BATCH = 21_000  # characters; the pager draws further batches if it has r
 _CELL_PATIENCE = 1.0  # seconds; most names that `source` is asked for need no kernel
 
 
-def show(ctx: ToolContext, expression: str, search: str | None, private: bool, start: int) -> Reply:
+def show(ctx: Call, expression: str, search: str | None, private: bool, start: int) -> Reply:
     if max(len(expression), len(search or "")) > min(MOST_CHARACTERS, PATTERN_CHARACTERS):
         raise LookError(
             "too_large", f"the limit for an expression or search is {MOST_CHARACTERS:,} characters."
@@ -38,21 +38,21 @@ def show(ctx: ToolContext, expression: str, search: str | None, private: bool, s
     facts = (shortened(path, 200) or "namespace", *record["title"], record.get("where"))
     title = " · ".join(filter(None, facts)) + (f" · search {shortened(search, 80)!r}" if search else "")
     # The footer names the object itself, as `_last` will have moved on.
-    pager = ctx._pager.continuing(expression=path) if path else ctx._pager
+    pager = ctx.pager.continuing(expression=path) if path else ctx.pager
     reply = pager.page(title, _rows(ctx, request, record), noun=None)
     if path:
-        ctx._session[_LAST] = path
+        ctx.state[_LAST] = path
     return reply
 
 
-def _spelled_out(ctx: ToolContext, expression: str) -> str:
+def _spelled_out(ctx: Call, expression: str) -> str:
     """Check an expression and write it on one line, with `_last` replaced by what that stands for."""
     try:
         root, steps = parse(expression)
-        if root == _LAST and _LAST not in ctx._session:
+        if root == _LAST and _LAST not in ctx.state:
             raise LookError("not_found", "_last is the object inspected before, and there is none yet.")
         texts = [step.text if step.text.isprintable() else f"[{_written(step.key)}]" for step in steps]
-        path = "".join([ctx._session[_LAST] if root == _LAST else root, *texts])
+        path = "".join([ctx.state[_LAST] if root == _LAST else root, *texts])
         parse(path)
     except BadExpression as error:
         raise LookError("bad_argument", str(error)) from None
@@ -67,7 +67,7 @@ def _written(key: object) -> str:
     return repr(key)
 
 
-def _rows(ctx: ToolContext, request: Record, record: Record) -> Iterator[Row]:
+def _rows(ctx: Call, request: Record, record: Record) -> Iterator[Row]:
     denied = functools.cache(lambda file: is_denied(ctx, file))
     heading = None
     while True:
@@ -89,7 +89,7 @@ def _rows(ctx: ToolContext, request: Record, record: Record) -> Iterator[Row]:
         record = ask(ctx, request)
 
 
-def cell_definition(ctx: ToolContext, symbol: str) -> tuple[str, int, str] | None:
+def cell_definition(ctx: Call, symbol: str) -> tuple[str, int, str] | None:
     """Return the title, first line number and text of a function or class that a cell defines."""
     try:
         path = _spelled_out(ctx, symbol)

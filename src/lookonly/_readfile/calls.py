@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, contextmanager
 from typing import Any
 
-from lookonly._core.deadline import Deadline
+from lookonly._core.deadline import Deadline, Timeout
 from lookonly._core.errors import LookError
 from lookonly._core.limits import DEFAULT_TIMEOUT
 from lookonly._core.wording import shortened
@@ -74,9 +74,14 @@ def _attempt(sandbox: Sandbox, request: Request) -> dict[str, Any]:
         return success(sandbox, request)
 
 
-def _deadline(request: Request) -> Deadline:
+@contextmanager
+def _deadline(request: Request) -> Iterator[None]:
     """Only a converter can hang. Parsing takes as long as the size that the caller has allowed."""
-    return Deadline(DEFAULT_TIMEOUT if request.mode == "document" else float("inf"))
+    try:
+        with Deadline(DEFAULT_TIMEOUT if request.mode == "document" else float("inf")):
+            yield
+    except Timeout as timeout:
+        raise timeout.error from None
 
 
 def _sandbox(root: Root) -> Sandbox:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from lookonly._core.deadline import checkpoint
+from lookonly._core.deadline import Timeout, checkpoint
 from lookonly._core.errors import LookError
 from lookonly._core.paging import Pause, Row, note
 from lookonly._core.wording import counted, shortened
@@ -68,17 +68,15 @@ class Search:
         try:
             for row in self._rows_of(target, (), self._resume):
                 yield row
-        except LookError as error:
-            if error.kind != "timeout":
-                raise
-            yield self._pause(error)
+        except Timeout as timeout:
+            yield self._pause(timeout)
             return
         texts = self._omissions.notes(None if row is None else "unreadable")
         if row is None:
             texts = [self._nothing_found(target), *texts]
         yield from (note(text, row.start if row else self._start) for text in texts)
 
-    def _pause(self, timeout: LookError) -> Pause:
+    def _pause(self, timeout: Timeout) -> Pause:
         if self._to_skip:
             raise timeout
         if as_start(self._place) != as_start(self._resume) and self._place > self._resume:
@@ -127,7 +125,7 @@ class Search:
                     self._omissions.add("linked", reason, folder.path_of(name))
                 elif not has_no_match(folder, name):
                     yield from self._file(folder, name, (*place, index), resume[1:] if index == first else ())
-        except LookError:
+        except Timeout:
             self._place = max(self._place, (*place, index))
             raise
 
@@ -145,9 +143,7 @@ class Search:
             self._omissions.add(
                 "unreadable", "as changed during the search (try again)", folder.path_of(name)
             )
-        except LookError as error:
-            if error.kind == "timeout":
-                raise
+        except LookError:
             self._omissions.add("unreadable", "as unreadable (read one to learn why)", folder.path_of(name))
         self._place, self._entry = (*place[:-1], place[-1] + 1), None
 
@@ -162,8 +158,8 @@ class Search:
                     numbers = matching_numbers(runs, self._pattern)
                 for _ in numbers:
                     count += 1
-        except LookError as error:
-            if error.kind != "timeout" or not count:
+        except Timeout:
+            if not count:
                 raise
             amount = f"{counted(count, 'matching line')} when time ran out"
         else:
@@ -203,7 +199,7 @@ class Search:
                         yield from (note(shortened(text, 5000), start) for text in heading if text)
                     yield Row(hit.number, hit.text, start)
                     latest = hit
-        except LookError:
+        except Timeout:
             self._place = max(self._place, (*place, *self._unshown(latest, runs.reached)))
             raise
 

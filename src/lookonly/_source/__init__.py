@@ -1,6 +1,6 @@
 """From a dotted name to its definition, by reading source and importing nothing."""
 
-from lookonly._context import Privilege, ToolContext
+from lookonly._context import Call, Privilege
 from lookonly._core.errors import LookError
 from lookonly._core.reply import Reply
 from lookonly._source.disk import Disk
@@ -11,7 +11,7 @@ from lookonly._source.resolver import Resolver
 from lookonly._source.symbols import find_symbol, near_names, split_symbol
 
 
-def show_source(ctx: ToolContext, symbol: str, start: int) -> Reply:
+def show_source(ctx: Call, symbol: str, start: int) -> Reply:
     """Answer a call of `source`."""
     parts = split_symbol(symbol)
     # A cell's `main` outranks main.py, but a dotted name is more likely a module's.
@@ -35,9 +35,9 @@ def show_source(ctx: ToolContext, symbol: str, start: int) -> Reply:
     raise LookError("not_found", f"{misses[_from_files]} {misses[_from_cell]}".strip())
 
 
-def _from_files(ctx: ToolContext, parts: list[str], start: int) -> Reply:
+def _from_files(ctx: Call, parts: list[str], start: int) -> Reply:
     resolver = _resolver(ctx)
-    display = Display(ctx._pager, resolver, ".".join(parts), start)
+    display = Display(ctx.pager, resolver, ".".join(parts), start)
     if parts[-1] == "__file__" and len(parts) > 1:
         module = find_symbol(resolver, parts[:-1], as_module=True).module
         if module and (script := module.source or module.stub):
@@ -49,21 +49,21 @@ def _from_files(ctx: ToolContext, parts: list[str], start: int) -> Reply:
     return display.target(target)
 
 
-def _resolver(ctx: ToolContext) -> Resolver:
-    setup, python = ctx._setup, ctx._setup.python
+def _resolver(ctx: Call) -> Resolver:
+    setup, python = ctx.setup, ctx.setup.python
     interpreter = (
         setup.resource("interpreter", lambda: other_interpreter(python)) if python else this_interpreter()
     )
     return Resolver(Modules(Disk(setup.sandbox), interpreter, Privilege.READ_FILES in ctx.privileges))
 
 
-def _from_cell(ctx: ToolContext, parts: list[str], start: int) -> Reply:
+def _from_cell(ctx: Call, parts: list[str], start: int) -> Reply:
     found = None
-    if Privilege.INSPECT in ctx.privileges and (ctx._setup.namespace is not None or ctx._setup.kernel):
+    if Privilege.INSPECT in ctx.privileges and (ctx.setup.namespace is not None or ctx.setup.kernel):
         from lookonly._inspect.showing import cell_definition
 
         found = cell_definition(ctx, ".".join(parts).removeprefix("__main__."))
     if found is None:
         raise LookError("not_found", "")
     title, first, text = found
-    return page_of_lines(ctx._pager, title, [], enumerate(text.removesuffix("\n").split("\n"), first), start)
+    return page_of_lines(ctx.pager, title, [], enumerate(text.removesuffix("\n").split("\n"), first), start)

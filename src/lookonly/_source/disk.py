@@ -44,9 +44,7 @@ class Disk:
             try:
                 node = self._sandbox.open(escape_name(folder)) if self.in_root(folder) else _trusted(folder)
                 self._listings[folder] = dict(node.entries()) if isinstance(node, Folder) else {}
-            except LookError as error:
-                if error.kind == "timeout":
-                    raise
+            except LookError:
                 self._listings[folder] = {}
         return self._listings[folder]
 

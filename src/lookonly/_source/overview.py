@@ -58,8 +58,6 @@ def _describe_member(resolver: Resolver, owner: Target, name: str) -> str:
         origins = [note for note in member.notes if note.startswith("inherited")]
         return " · ".join(filter(None, (*_described(member), *origins[:1])))
     except LookError as error:
-        if error.kind == "timeout":
-            raise
         return error.message
 
 

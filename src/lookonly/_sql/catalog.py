@@ -181,7 +181,7 @@ class Catalog(ExitStack):
                     del node.head  # a cached 64 KB, and there may be thousands of files
                     return sources
         except LookError as error:
-            if error.kind == "timeout" or (kind == "file" and not isinstance(error, NotATable)):
+            if kind == "file" and not isinstance(error, NotATable):
                 raise
         self.omissions.add("unreadable", "that the glob matches but that cannot be read as a table", path)
         return []

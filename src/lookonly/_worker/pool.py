@@ -116,8 +116,6 @@ class _Worker:
                 try:
                     self._send(("result", _serve(verb, value, lent, answer)), lent)
                 except LookError as error:
-                    if error.kind == "timeout":
-                        raise
                     self._send(("error", (error.kind, error.message)), lent)
         except pickle.UnpicklingError as error:
             raise LookError("bad_format", f"the worker's answer was refused: {error}.") from None

@@ -1,6 +1,6 @@
 """The `find` tool."""
 
-from lookonly._context import Privilege, ToolContext, require_start
+from lookonly._context import Call, Privilege, require_start
 from lookonly._core.errors import LookError
 from lookonly._core.paging import Row
 from lookonly._core.reply import Reply
@@ -14,7 +14,7 @@ PRIVILEGE = Privilege.READ_FILES
 
 
 def run(
-    ctx: ToolContext,
+    ctx: Call,
     path: str = ".",
     glob: str | None = None,
     depth: int | None = None,
@@ -38,8 +38,6 @@ def run(
         folder = open_archive(node, parent) if isinstance(node, File) else node
         if folder is None:
             assert isinstance(node, File)
-            return ctx._pager.page(
-                f"{node.path} · file", [Row(node.path, size_text(node.size), 1)], noun=None
-            )
+            return ctx.pager.page(f"{node.path} · file", [Row(node.path, size_text(node.size), 1)], noun=None)
         rows = listing(ctx.sandbox, Walk(folder, glob=glob, depth=depth, ignored=ignored), start)
-        return ctx._pager.page(folder_title(folder), rows, noun="entries")
+        return ctx.pager.page(folder_title(folder), rows, noun="entries")

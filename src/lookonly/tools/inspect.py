@@ -1,13 +1,13 @@
 """The `inspect` tool."""
 
-from lookonly._context import Privilege, ToolContext, require_start
+from lookonly._context import Call, Privilege, require_start
 from lookonly._core.reply import Reply
 
 PRIVILEGE = Privilege.INSPECT
 
 
 def run(
-    ctx: ToolContext, expression: str = "", search: str | None = None, private: bool = False, start: int = 1
+    ctx: Call, expression: str = "", search: str | None = None, private: bool = False, start: int = 1
 ) -> Reply:
     """Show a live Python object or notebook variable: type, value, items, members, source, traceback.
 

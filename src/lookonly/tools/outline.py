@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from lookonly._context import Privilege, ToolContext, require_start
+from lookonly._context import Call, Privilege, require_start
 from lookonly._core.errors import LookError
 from lookonly._core.paging import Row
 from lookonly._core.reply import Reply
@@ -14,7 +14,7 @@ from lookonly._views.view import Part
 PRIVILEGE = Privilege.READ_FILES
 
 
-def run(ctx: ToolContext, path: str, part: str | None = None, start: int = 1) -> Reply:
+def run(ctx: Call, path: str, part: str | None = None, start: int = 1) -> Reply:
     """List what a file holds: symbols, headings, pages, sheets, tables, keys or columns.
 
     Each line starts with a part that read accepts. For a folder, each source file's top-level names.
@@ -33,9 +33,9 @@ def run(ctx: ToolContext, path: str, part: str | None = None, start: int = 1) ->
                 raise LookError(
                     "bad_argument", f"{view.path} has files, not parts. Give one of them as path."
                 )
-            rows = _rows(folder_outline(view, ctx._pager.listing_bytes, skip=start - 1), start)
-            return ctx._pager.page(f"{view.path} · top-level names of each source file", rows, noun=None)
-        return ctx._pager.page(lambda: view.title, _rows(view.outline(part or None), start), noun=None)
+            rows = _rows(folder_outline(view, ctx.pager.listing_bytes, skip=start - 1), start)
+            return ctx.pager.page(f"{view.path} · top-level names of each source file", rows, noun=None)
+        return ctx.pager.page(lambda: view.title, _rows(view.outline(part or None), start), noun=None)
 
 
 def _rows(parts: Iterable[Part], start: int) -> Iterator[Row]:

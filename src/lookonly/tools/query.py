@@ -1,12 +1,12 @@
 """The `query` tool."""
 
-from lookonly._context import Privilege, ToolContext, require_start
+from lookonly._context import Call, Privilege, require_start
 from lookonly._core.reply import Reply
 
 PRIVILEGE = Privilege.READ_FILES
 
 
-def run(ctx: ToolContext, path: str, sql: str, start: int = 1) -> Reply:
+def run(ctx: Call, path: str, sql: str, start: int = 1) -> Reply:
     """Run one SELECT (DuckDB SQL) on CSV, JSON, JSONL, Parquet, spreadsheets or SQLite, of any size.
 
     Args:
@@ -18,4 +18,4 @@ def run(ctx: ToolContext, path: str, sql: str, start: int = 1) -> Reply:
     from lookonly._sql.answer import answer
 
     require_start(start)
-    return answer(ctx.sandbox, ctx._pager, path, sql, start)
+    return answer(ctx.sandbox, ctx.pager, path, sql, start)

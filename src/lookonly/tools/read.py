@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from lookonly._context import Privilege, ToolContext, require_start
+from lookonly._context import Call, Privilege, require_start
 from lookonly._core.errors import LookError
 from lookonly._core.paging import Row, note
 from lookonly._core.reply import Reply
@@ -16,7 +16,7 @@ PRIVILEGE = Privilege.READ_FILES
 
 
 def run(
-    ctx: ToolContext,
+    ctx: Call,
     path: str,
     part: str | None = None,
     start: int = 1,
@@ -50,20 +50,20 @@ def run(
             return _list(ctx, view, part, start, limit)
         if mode == "image" or view.is_picture:
             picture = view.picture(part)
-            return ctx._pager.page(view.title + (f" · {part}" if part else ""), [], image=picture)
+            return ctx.pager.page(view.title + (f" · {part}" if part else ""), [], image=picture)
         if (part, start, limit, column) == (None, 1, None, None) and (reply := _whole(ctx, view)):
             return reply
         rows = _rows(view, part, start, column or 1)
-        return ctx._pager.page(lambda: view.title, rows, limit=limit, column=column or 1)
+        return ctx.pager.page(lambda: view.title, rows, limit=limit, column=column or 1)
 
 
-def _whole(ctx: ToolContext, view: View) -> Reply | None:
+def _whole(ctx: Call, view: View) -> Reply | None:
     if not isinstance(view, TextView) or view.content().notes:
         return None
-    return ctx._pager.whole(lambda: view.title, view.file.known_size or 0, view.text.read())
+    return ctx.pager.whole(lambda: view.title, view.file.known_size or 0, view.text.read())
 
 
-def _list(ctx: ToolContext, folder: Folder, part: str | None, start: int, limit: int | None) -> Reply:
+def _list(ctx: Call, folder: Folder, part: str | None, start: int, limit: int | None) -> Reply:
     from lookonly._fs.walk import Walk
     from lookonly._views.listing import folder_title, listing
 
@@ -73,7 +73,7 @@ def _list(ctx: ToolContext, folder: Folder, part: str | None, start: int, limit:
             "bad_argument", f'{folder.path} has files, not parts. Use path="{folder.path_of("")}{part}".'
         )
     rows = listing(ctx.sandbox, Walk(folder, depth=1), start)
-    return ctx._pager.page(folder_title(folder), rows, noun="entries", limit=limit)
+    return ctx.pager.page(folder_title(folder), rows, noun="entries", limit=limit)
 
 
 def _rows(view: View, part: str | None, start: int, column: int) -> Iterator[Row]:

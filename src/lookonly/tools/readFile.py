@@ -1,6 +1,6 @@
 """The `readFile` tool."""
 
-from lookonly._context import Privilege, ToolContext
+from lookonly._context import Call, Privilege
 from lookonly._core.errors import LookError
 from lookonly._core.paging import json_failure
 from lookonly._core.reply import Reply
@@ -12,7 +12,7 @@ PRIVILEGE = Privilege.READ_FILES
 
 
 def run(
-    ctx: ToolContext,
+    ctx: Call,
     filePath: str,
     readMode: Mode = "auto",
     encoding: str = "auto-detect",
@@ -34,7 +34,7 @@ def run(
     """
     given = {"filePath": filePath, "readMode": readMode, "encoding": encoding, "parseOptions": parseOptions}
     request = request_of(given | {"startByte": startByte, "endByte": endByte, "maxSize": maxSize})
-    return Reply(as_json(ctx.sandbox, request, ctx._json_budget))
+    return Reply(as_json(ctx.sandbox, request, ctx.json_budget))
 
 
 def refuse(error: LookError) -> Reply:

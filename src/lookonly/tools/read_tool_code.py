@@ -8,7 +8,7 @@ from bisect import bisect_right
 from pathlib import Path
 from typing import Any
 
-from lookonly._context import Privilege, ToolContext
+from lookonly._context import Call, Privilege, ToolContext
 from lookonly._core.errors import LookError
 from lookonly._core.paging import json_failure
 from lookonly._core.reply import Reply
@@ -43,11 +43,11 @@ async def run(
         return refusal
     try:
         _check_name(filename)
-        setup = getattr(ctx, "_setup", None)
-        folders = [folder for folder in (setup and setup.tools_dir, TOOLS_ROOT) if folder]
+        tools_dir, budget = (ctx.setup.tools_dir, ctx.json_budget) if isinstance(ctx, Call) else (None, None)
+        folders = [folder for folder in (tools_dir, TOOLS_ROOT) if folder]
         lines = await asyncio.to_thread(_read_lines, filename, folders)
         first, last = _span(len(lines), max_lines, start_line, end_line)
-        return _fitted(filename, lines, first, last, getattr(ctx, "_json_budget", None))
+        return _fitted(filename, lines, first, last, budget)
     except LookError as error:
         return refuse(error)
     except Exception as error:

@@ -1,6 +1,6 @@
 """The `search` tool."""
 
-from lookonly._context import Privilege, ToolContext, require_start
+from lookonly._context import Call, Privilege, require_start
 from lookonly._core.errors import LookError
 from lookonly._core.reply import Reply
 from lookonly._core.signatures import LongNumber
@@ -12,7 +12,7 @@ _MOST_CONTEXT = 100
 
 
 def run(
-    ctx: ToolContext,
+    ctx: Call,
     pattern: str,
     path: str = ".",
     glob: str | None = None,
@@ -50,7 +50,7 @@ def run(
         context=context,
         files_only=files_only,
         start=start,
-        width=ctx._pager.excerpt_bytes,
+        width=ctx.pager.excerpt_bytes,
     )
     with open_view(ctx.sandbox, path) as target:
-        return ctx._pager.page(lambda: search.title(target), search.rows(target), noun=None)
+        return ctx.pager.page(lambda: search.title(target), search.rows(target), noun=None)

@@ -1,12 +1,12 @@
 """The `source` tool."""
 
-from lookonly._context import Privilege, ToolContext, require_start
+from lookonly._context import Call, Privilege, require_start
 from lookonly._core.reply import Reply
 
 PRIVILEGE = Privilege.READ_SOURCE
 
 
-def run(ctx: ToolContext, symbol: str, start: int = 1) -> Reply:
+def run(ctx: Call, symbol: str, start: int = 1) -> Reply:
     """Show the definition of a Python name, in the project or an installed package, without importing it.
 
     A module or long class comes as its docstring and members.

@@ -1,6 +1,7 @@
 """The outline of a folder: each source file with its top-level names."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -89,13 +90,10 @@ def _entries(files: Iterator[tuple[Folder, str]]) -> Iterator[_Entry]:
 
 def _load(parent: Folder, name: str) -> _Entry | _Unparsed:
     path = parent.path_of(name)
-    try:
+    with suppress(LookError):
         if (file := parent.file_or_none(name)) is not None:
             with file:
                 return _read(file, path)
-    except LookError as error:
-        if error.kind == "timeout":
-            raise
     return _Entry(path, ["(could not be read; read says why)"])
 
 
@@ -118,9 +116,7 @@ def _parse(batch: list[_Entry | _Unparsed]) -> list[_Entry]:
     sources = [(each.language, each.text) for each in batch if isinstance(each, _Unparsed)]
     try:
         found = iter(in_worker(top_level_names, sources) if sources else ())
-    except LookError as error:
-        if error.kind == "timeout":
-            raise
+    except LookError:
         if len(batch) == 1:
             return [_Entry(batch[0].path, ["(could not be parsed; outline it by itself to see why)"])]
         half = len(batch) // 2

@@ -151,7 +151,7 @@ class SqliteView(PagedView):
 
     def _ask(self, function: str, *arguments: object) -> Any:
         try:
-            answer = in_worker_by_name(__name__ + ".tables", function, self.database, *arguments)
+            answer = in_worker_by_name(__name__ + ".queries", function, self.database, *arguments)
         except LookError:
             self.database.verify()  # a database that is being written can look corrupt
             raise

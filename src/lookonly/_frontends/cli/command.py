@@ -8,7 +8,6 @@ from typing import Any, NoReturn
 
 import lookonly
 from lookonly._context import Privilege
-from lookonly._core.deadline import Deadline
 from lookonly._core.errors import LookError
 from lookonly._core.limits import DEFAULT_BUDGET
 from lookonly._frontends.cli.options import (
@@ -19,7 +18,7 @@ from lookonly._frontends.cli.options import (
     tool_arguments,
     tool_help,
 )
-from lookonly._toolkit import Toolkit, default_privileges
+from lookonly._toolkit import Session, Toolkit, default_privileges
 from lookonly.tool_loader import load_tool
 
 
@@ -61,14 +60,15 @@ def _run(words: list[str]) -> int:
     if name == "readFile" and options.tools is None:
         options.tools = [name]
     with _toolkit(parser, options, options.root or ["."]) as kit:
-        tool = kit._find_tool(name)
+        session = Session(kit)
+        tool = session.tool(name)
         if tool is None:
             error = None if name.startswith("-") else kit.call(name).error
             parser.error(
                 error.message if error else f"there is no option {name}. A tool's flags follow its name."
             )
-        kit._setup.bounds_json = options.budget is not None
-        return _show(kit, options, name, tool_arguments(tool, rest))
+        session.bounds_json = options.budget is not None
+        return _show(session, options, name, tool_arguments(tool, rest))
 
 
 def _help(parser: argparse.ArgumentParser, options: argparse.Namespace, topic: str) -> int:
@@ -76,7 +76,7 @@ def _help(parser: argparse.ArgumentParser, options: argparse.Namespace, topic: s
         everything = Toolkit(privileges=~Privilege(0), tools_dir=options.tools_dir)
     except LookError as error:
         parser.error(error.message)
-    tool = load_tool(topic) if topic == "readFile" else everything._find_tool(topic)
+    tool = load_tool(topic) if topic == "readFile" else Session(everything).tool(topic)
     asked = options.help or topic
     text = tool_help(tool) if tool else help_text(parser, everything.tools)
     print(text, end="", file=sys.stdout if asked else sys.stderr)
@@ -137,7 +137,7 @@ def _serve(parser: argparse.ArgumentParser, options: argparse.Namespace, folders
     return 0
 
 
-def _show(kit: Toolkit, options: argparse.Namespace, name: str, arguments: dict[str, Any]) -> int:
+def _show(session: Session, options: argparse.Namespace, name: str, arguments: dict[str, Any]) -> int:
     """Print a reply, or with --all every page of it: exactly, unless a person is looking."""
     progress = None
     if sys.stderr.isatty():
@@ -146,7 +146,7 @@ def _show(kit: Toolkit, options: argparse.Namespace, name: str, arguments: dict[
         progress = ProgressLine()
     while True:
         try:
-            reply = kit._call(name, arguments, Deadline(options.timeout, progress), kit._session)
+            reply = session.call(name, arguments, progress)
         finally:
             if progress:
                 progress.clear()
@@ -156,7 +156,7 @@ def _show(kit: Toolkit, options: argparse.Namespace, name: str, arguments: dict[
         if stream.isatty():
             from lookonly._frontends.cli.terminal import for_terminal
 
-            tool = kit._find_tool(reply.next[0]) if reply.next and not options.all else None
+            tool = session.tool(reply.next[0]) if reply.next and not options.all else None
             text = for_terminal(
                 reply, shell_command(options, tool, reply.next[1]) if tool and reply.next else None
             )

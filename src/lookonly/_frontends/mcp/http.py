@@ -5,7 +5,6 @@ import ipaddress
 import os
 import socket
 import sys
-from typing import Any
 from urllib.parse import urlsplit
 
 import uvicorn
@@ -16,7 +15,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from lookonly._frontends.mcp.server import Request, build_server
-from lookonly._toolkit import Toolkit
+from lookonly._toolkit import Session, Toolkit
 
 _MOST_CLIENTS = 256
 
@@ -28,7 +27,7 @@ def serve(kit: Toolkit, host: str, port: int, token: str) -> None:
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # The SDK's check takes only a fixed list of hosts; `_Gate` checks Host and Origin instead.
     unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
-    app = build_server(kit, _Clients().session_of).streamable_http_app(transport_security=unchecked)
+    app = build_server(kit, _Clients(kit).session_of).streamable_http_app(transport_security=unchecked)
     names = {"localhost", socket.gethostname(), *os.environ.get("LOOKONLY_HOSTS", "").split(",")}
     if _address(host) is None:
         names.add(host)
@@ -90,14 +89,16 @@ class _Clients:
     requests, so each request stands alone.
     """
 
-    def __init__(self) -> None:
-        self._sessions: dict[str, dict[str, Any]] = {}
+    def __init__(self, kit: Toolkit) -> None:
+        self._kit = kit
+        self._sessions: dict[str, Session] = {}
 
-    def session_of(self, request: Request) -> dict[str, Any]:
+    def session_of(self, request: Request) -> Session:
         if request.request is None or request.protocol_version not in HANDSHAKE_PROTOCOL_VERSIONS:
-            return {}
+            return Session(self._kit)
         key = request.request.headers["mcp-session-id"]
-        session = self._sessions[key] = self._sessions.pop(key, {})
+        session = self._sessions.pop(key, None) or Session(self._kit)
+        self._sessions[key] = session
         if len(self._sessions) > _MOST_CLIENTS:
             del self._sessions[next(iter(self._sessions))]
         return session

@@ -15,7 +15,7 @@ from mcp.shared.exceptions import MCPError
 import lookonly
 from lookonly._core.deadline import Progress
 from lookonly._core.reply import Reply
-from lookonly._toolkit import Toolkit
+from lookonly._toolkit import Session, Toolkit
 from lookonly.tool_loader import Tool
 
 Request = ServerRequestContext[Any, Any]
@@ -24,8 +24,8 @@ Request = ServerRequestContext[Any, Any]
 Result = dict[str, Any]
 
 
-def build_server(kit: Toolkit, session_of: Callable[[Request], dict[str, Any]]) -> Server[Any]:
-    """`session_of` gives the state, such as `_last`, of the client that sent a request."""
+def build_server(kit: Toolkit, session_of: Callable[[Request], Session]) -> Server[Any]:
+    """`session_of` gives the session of the client that sent a request."""
     schemas = {tool.name: tool.parameters for tool in kit.tools}
 
     async def list_tools(_request: Request, params: types.PaginatedRequestParams) -> Result:
@@ -35,9 +35,10 @@ def build_server(kit: Toolkit, session_of: Callable[[Request], dict[str, Any]]) 
         return {"tools": tools, "resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
 
     async def call_tool(request: Request, params: types.CallToolRequestParams) -> Result:
+        session = session_of(request)
         with _progress_of(request) as progress:
-            reply = await kit._acall(params.name, params.arguments, session_of(request), progress)
-        if reply.error and kit._find_tool(params.name) is None:
+            reply = await session.acall(params.name, params.arguments, progress)
+        if reply.error and session.tool(params.name) is None:
             raise MCPError(types.INVALID_PARAMS, str(reply))
         return {"content": _blocks(reply), "isError": reply.error is not None, "resultType": "complete"}
 
@@ -55,7 +56,7 @@ def build_server(kit: Toolkit, session_of: Callable[[Request], dict[str, Any]]) 
 
 def _instructions(kit: Toolkit) -> str:
     """Without this a model could not learn of any root but the first."""
-    first, *others = map(_valid, kit._setup.sandbox.root_paths)
+    first, *others = map(_valid, Session(kit).root_paths)
     further = f" Absolute paths also reach {', '.join(others)}." if others else ""
     return f"Read-only looks at files of any format and at Python code. Paths start at {first}.{further}"
 

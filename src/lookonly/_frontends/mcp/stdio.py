@@ -9,12 +9,13 @@ from typing import Any, BinaryIO, cast
 from mcp.server.stdio import stdio_server
 
 from lookonly._frontends.mcp.server import build_server
-from lookonly._toolkit import Toolkit
+from lookonly._toolkit import Session, Toolkit
 
 
 def serve(kit: Toolkit, requests: BinaryIO, responses: BinaryIO) -> None:
     """Serve until the client closes its end."""
-    server = build_server(kit, lambda _request: kit._session)
+    session = Session(kit)
+    server = build_server(kit, lambda _request: session)
 
     async def run() -> None:
         # The SDK's own wrappers go through a thread for each read, write and flush; these two do not.
