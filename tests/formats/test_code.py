@@ -5,8 +5,7 @@ import pytest
 from replies import failure, follow, header, joined, labels, notes, rows, texts
 from samples.code import SOURCES
 
-from lookonly._formats.code import language_of, signatures_only
-from lookonly._formats.registry import _TEXT_SUFFIXES
+from lookonly._formats.code import signatures_only
 
 OUTLINES = {
     "cart.py": "LIMIT|Cart|Cart.total|Cart.total#2|Cart.add|Cart.add.check|receipt",
@@ -183,10 +182,6 @@ def test_a_header_may_be_c_or_cpp(kit, root):
     (root / "cpp.h").write_text("namespace a {\nclass B {\n  void c();\n};\n}\n")
     assert rows(kit.outline("c.h")) == [("rename", "int rename(char *old, char *new) __THROW · line 2")]
     assert labels(kit.outline("cpp.h")) == ["B", "B.c"]
-
-
-def test_the_registry_and_the_outliner_know_the_same_extensions():
-    assert all(language_of("a" + suffix) for suffix in _TEXT_SUFFIXES["code"].split())
 
 
 def test_a_file_without_definitions_says_so(kit, root):

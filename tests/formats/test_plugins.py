@@ -1,10 +1,16 @@
 import os
+import re
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 import pytest
 from replies import header, hits, notes, rows, texts
 from samples.documents import zip_of
+
+from lookonly._formats import opening, plugins, recognition
+from lookonly.formats import Format
 
 PACKAGE = """
 import zipfile
@@ -114,3 +120,41 @@ def test_one_that_fails_to_convert_costs_only_that_file(lookonly, root):
 def test_a_package_in_the_current_folder_is_never_run(lookonly, root, site):
     install(root)
     assert texts(lookonly("read", "deck.txt", site=site)[0])[0] == "CARDS"
+
+
+def test_the_table_format_in_the_contributing_guide_works_with_every_tool(lookonly, root, tmp_path):
+    guide = (Path(__file__).parents[2] / "CONTRIBUTING.md").read_text("utf-8")
+    blocks = dict(re.findall(r"```(python|toml)\n(.*?)```", guide, re.DOTALL))
+    ((name, target),) = tomllib.loads(blocks["toml"])["project"]["entry-points"]["lookonly.formats"].items()
+    (tmp_path / "site" / "my_package.py").write_text(blocks["python"])
+    (tmp_path / "site" / "cards-1.0.dist-info" / "entry_points.txt").write_text(
+        f"[lookonly.formats]\n{name} = {target}\n"
+    )
+    (root / "w.arff").write_text(
+        "@relation weather\n@attribute sky string\n@attribute heat real\n@data\nsun,20.5\nrain,?\nsun,10\n"
+    )
+    sql = "SELECT sky, sum(heat), count(heat) FROM weather GROUP BY 1"
+    assert texts(lookonly("query", "w.arff", sql)[0]) == ["rain,,0", "sun,30.5,2"]
+    assert rows(lookonly("outline", "w.arff")[0]) == [("weather", "3 rows · sky, heat")]
+    assert texts(lookonly("read", "w.arff", "--part", "weather.sky")[0]) == ["sun", "rain", "sun"]
+    assert [(hit.part, hit.number) for hit in hits([lookonly("search", "rain")[0]])] == [("weather", 2)]
+
+
+def test_a_search_opens_only_the_files_that_match_or_that_a_plug_in_accepts(root, kit, monkeypatch):
+    class Reversed(Format):
+        def accepts(self, stream, filename):
+            return filename.endswith(".rev")
+
+        def convert(self, stream):
+            yield "text", stream.read().decode()[::-1]
+
+    for module in (plugins, recognition):
+        monkeypatch.setattr(module, "installed_formats", lambda: [Reversed()])
+    opened, view_of = [], opening.view_of
+    monkeypatch.setattr(
+        opening, "view_of", lambda file, *rest: opened.append(file.name) or view_of(file, *rest)
+    )
+    for name, text in {"a.rev": "rohcna\n", "b.txt": "anchor\n", "c.txt": "nothing\n"}.items():
+        (root / name).write_text(text)
+    assert texts(kit.search("anchor")) == ["anchor", "anchor"]
+    assert opened == ["a.rev", "b.txt"]

@@ -9,7 +9,7 @@ from samples.documents import with_member, zip_of
 from samples.tables import ledger, ods_of, xls_of, xlsb_of, xlsx_of
 
 from lookonly import Toolkit
-from lookonly._formats.spreadsheet.workbook import sheet_rows
+from lookonly._formats.spreadsheet.table import SheetTable
 from lookonly._fs.files import MemoryFile
 
 WRITERS = {"xlsx": xlsx_of, "xls": xls_of, "xlsb": xlsb_of, "ods": ods_of}
@@ -155,12 +155,13 @@ def test_comments_and_merges_are_kept(read):
 
 def test_typed_rows_leave_out_the_title_and_name_what_is_doubtful():
     table = [["Report"], [], [None, "day", "n"], [None, DAY, 1], [None, DAY, "#N/A"], [None, "Total", 1]]
-    found = sheet_rows(MemoryFile(xlsx_of({"S": table}), "a.xlsx", "a.xlsx", object()), 0)
-    assert found.columns == ["day", "n"]
-    assert list(found.rows) == [[DAY, 1], [DAY, None], ["Total", 1]]
-    assert [word in note for word, note in zip(("Report", "C5", "total"), found.notes, strict=True)] == [
-        True
-    ] * 3
+    found = SheetTable(MemoryFile(xlsx_of({"S": table}), "a.xlsx", "a.xlsx", object()), "S", 0, False)
+    assert [column.name for column in found.columns()] == ["day", "n"]
+    assert list(found.rows()) == [[DAY, 1], [DAY, None], ["Total", 1]]
+    assert [
+        word in note
+        for word, note in zip(("Report", "C5", "total"), map(str, found.omissions()), strict=True)
+    ] == [True] * 3
 
 
 def test_a_sheets_outline_lists_its_columns(read, kit):

@@ -10,7 +10,7 @@ from samples.tables import ledger, sqlite_of
 
 from lookonly import Toolkit
 from lookonly._formats.sqlite.database import Database
-from lookonly._formats.sqlite.queries import table_rows
+from lookonly._formats.sqlite.table import SqliteTable
 from lookonly._fs import Sandbox
 from lookonly._fs.files import FileChanged
 
@@ -166,10 +166,10 @@ def test_an_endless_view_costs_one_reply(root, owner):
 
 def test_typed_rows_are_the_stored_values(root, owner):
     owner.executescript(SHOP)
-    found = table_rows(Database.of(Sandbox([str(root)]).open_file("a.db")), "sale")
-    amount = found.columns.index("amount")
-    assert found.declared[amount] == "REAL"
-    assert [row[amount] for row in found.rows] == [9.5, 1.5, None]
+    found = SqliteTable(Database.of(Sandbox([str(root)]).open_file("a.db")), "sale")
+    amount = [column.name for column in found.columns()].index("amount")
+    assert found.columns()[amount].declared == "REAL"
+    assert [row[amount] for row in found.rows()] == [9.5, 1.5, None]
 
 
 def test_a_compressed_database_under_any_name_is_read(root, kit):

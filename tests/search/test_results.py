@@ -199,10 +199,10 @@ def test_a_file_that_no_call_can_get_into_is_named_and_passed(root, monkeypatch)
 
 @pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
 @pytest.mark.parametrize("shift", [-7, -6, -3, 0, 1])
-def test_leaping_through_a_huge_file_misses_nothing_at_the_edge_of_a_block(
+def test_skipping_through_a_huge_file_misses_nothing_at_the_edge_of_a_block(
     root, kit, monkeypatch, mark, shift
 ):
-    monkeypatch.setattr(runs, "_WORTH_LEAPING", 0)
+    monkeypatch.setattr(runs, "_WORTH_SKIPPING", 0)
     data = bytearray(b"-" * 98 + b"\r\n") * 80_000
     for block in (2, 3, 9, 17, 18, 30):
         data[block * runs.BLOCK + shift : block * runs.BLOCK + shift + 6] = b"NeedLe"

@@ -12,7 +12,6 @@ from lookonly._core.limits import ARCHIVE_DEPTH
 from lookonly._core.properties import cached_property
 from lookonly._core.reply import Image
 from lookonly._core.wording import counted, shortened, size_text
-from lookonly._formats.binary import BinaryView
 from lookonly._fs import File
 from lookonly._fs.files import MemoryFile
 from lookonly._fs.mail import MESSAGE, attached_file, header_text, mail_of, payload_of
@@ -135,7 +134,7 @@ class EmailView(PagedView):
         return next((each for each in self._converted[2] if each.name == part.removesuffix("..")), None)
 
     def _view_of(self, index: int) -> View:
-        from lookonly._formats.registry import view_of
+        from lookonly._formats.recognition import view_of
 
         inner = view_of(self._attachments[index - 1][1])
         if isinstance(inner, EmailView):
@@ -199,7 +198,7 @@ def _text_of(form: Message, file: File, notes: list[str]) -> str:
 
 
 def _attached_content(inner: View, description: str) -> Content:
-    if inner.is_picture or isinstance(inner, BinaryView):
+    if inner.is_picture or inner.is_binary:
         return Content(LineList([]), [f"{description}, where read shows it"])
     sections = list(inner.sections(None))
     if len(sections) == 1:
@@ -225,5 +224,5 @@ class _Joined:
     def _lines(self) -> Iterator[str]:
         for section in self._sections:
             content = section.load()
-            yield from (f"[{note}]" for note in (section.name, *content.notes) if note)
+            yield from (f"[{note}]" for note in (section.name, *content.remarks) if note)
             yield from (line for _, line in content.lines.read())

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from lookonly._core.cache import CACHE
-from lookonly._formats.registry import packed_view, view_of
+from lookonly._formats.recognition import packed_view, view_of
 from lookonly._fs import File, Folder, Sandbox
 from lookonly._fs.archives import archive_kind, open_archive
 from lookonly._fs.compression import decompressed
@@ -26,7 +26,7 @@ def view_or_archive(
 ) -> View | Folder:
     """Return the view of a file in `parent`, or its top folder if it is an archive and no document."""
     if mode in ("auto", "document") and archive_kind(inside := decompressed(file)):
-        # Telling takes a list of the members, and two huge lists would drive each other from the cache.
+        # Cache the answer, not the member list: two large lists would evict each other.
         is_document = CACHE.get((inside.key, inside.name, "is a document"), lambda: bool(packed_view(inside)))
         if not is_document and (folder := open_archive(file, parent)):
             return folder

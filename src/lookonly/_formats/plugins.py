@@ -3,28 +3,37 @@
 import contextlib
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable
 from functools import cache
+from typing import BinaryIO
 
-from lookonly._core.cache import CACHE
 from lookonly._core.errors import LookError
-from lookonly._core.wording import counted
 from lookonly._fs import File
-from lookonly._views.view import Content, LineList, PagedView, View, unique_names
+from lookonly._views.view import View
 from lookonly.formats import Format
 
 _GROUP = "lookonly.formats"
 
 
 def plugin_view(file: File) -> View | None:
+    plugin = plugin_for(file.stream, file.name, file.path)
+    if plugin is None:
+        return None
+    from lookonly._formats.plugin_views import view
+
+    return view(file, plugin)
+
+
+def plugin_for(stream: Callable[[], BinaryIO], name: str, path: str) -> Format | None:
+    """Return the installed format that accepts a file, given a way to open it afresh."""
     for plugin in installed_formats():
         try:
-            if plugin.accepts(file.stream(), file.name):
-                return _PluginView(file, plugin)
+            if plugin.accepts(stream(), name):
+                return plugin
         except LookError:
             raise
         except Exception as error:
-            _warn(f"the format {plugin.name} failed on {file.path}: {error!r}")
+            _warn(f"the format {plugin.name} failed on {path}: {error!r}")
     return None
 
 
@@ -64,35 +73,3 @@ def _warn(message: str) -> None:
     import logging
 
     logging.getLogger("lookonly").warning(message)
-
-
-class _PluginView(PagedView):
-    def __init__(self, file: File, plugin: Format) -> None:
-        super().__init__(file)
-        self.kind = plugin.name
-        self._plugin = plugin
-
-    def section_names(self) -> Sequence[str]:
-        return unique_names(name for name, _ in self._parts())
-
-    def load(self, index: int) -> Content:
-        return Content(LineList.of(self._parts()[index][1]))
-
-    def describe(self, index: int) -> str:
-        return counted(self.load(index).lines.count(), "line")
-
-    def _parts(self) -> list[tuple[str, str]]:
-        key = (self.file.key, self._plugin)
-        return CACHE.get(key, self._convert, lambda parts: sum(len(text) for _, text in parts))
-
-    def _convert(self) -> list[tuple[str, str]]:
-        self.file.require_whole()
-        try:
-            return [(str(name), str(text)) for name, text in self._plugin.convert(self.file.stream())]
-        except LookError:
-            raise
-        except Exception as error:
-            raise LookError(
-                "bad_format",
-                f'{self.file.path} could not be read as {self.kind} ({error!r}). Try mode="bytes".',
-            ) from None

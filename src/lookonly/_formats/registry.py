@@ -1,154 +1,128 @@
-"""Says which format a file is. Content decides; the extension breaks ties.
+"""Every built-in format, as plain data. Where several rows fit a file, the earlier is asked first."""
 
-A format's module is imported only when a file needs it. A binary format's module has
-`view(file) -> View | None`, and a text format's has `view(text) -> View | None`; None passes the file on.
-"""
+from lookonly._fs.files import suffix_of
+from lookonly._views.spec import FormatSpec as Spec
 
-import re
-from importlib import import_module
-from types import ModuleType
+_ZIP = (b"PK\x03\x04",)
+_OLE = (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",)
+_OFFICE = "application/vnd.openxmlformats-officedocument."
+_OPEN = "application/vnd.oasis.opendocument."
+_YAML, _TOML, _JSON, _XML = (f"application/{name}" for name in ("yaml", "toml", "json", "xml"))
 
-from lookonly._formats.binary import BinaryView
-from lookonly._formats.plugins import plugin_view
-from lookonly._fs import File
-from lookonly._fs.compression import decompressed
-from lookonly._fs.mail_headers import is_mail
-from lookonly._text import Text, open_text
-from lookonly._text.encoding import UTF8
-from lookonly._views.view import TextView, View
+# fmt: off
+FORMATS = (
+    Spec("PDF", "pdf", ".pdf", "application/pdf", (b"%PDF-",)),
+    Spec("PNG", "image", ".png", "image/png", (b"\x89PNG\r\n\x1a\n",)),
+    Spec("JPEG", "image", ".jpg .jpeg", "image/jpeg", (b"\xff\xd8\xff",)),
+    Spec("GIF", "image", ".gif", "image/gif", (b"GIF87a", b"GIF89a")),
+    Spec("WebP", "image", ".webp", "image/webp", (b"WEBP",), offset=8),
+    Spec("TIFF", "image", ".tif .tiff", "image/tiff", (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")),
+    Spec("SQLite", "sqlite", ".db .sqlite .sqlite3", "application/vnd.sqlite3", (b"SQLite format 3\0",),
+         has_tables=True),
+    Spec("Parquet", "parquet", ".parquet .pq", "application/vnd.apache.parquet", (b"PAR1", b"PARE"),
+         has_tables=True),
 
-_ZIP = b"PK\x03\x04"
-_OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+    # Containers, and the formats that come in them.
+    Spec("ZIP", None, ".zip", "application/zip", (*_ZIP, b"PK\x05\x06")),
+    Spec("JAR", None, ".jar", "application/java-archive", _ZIP),
+    Spec("TAR", None, ".tar", "application/x-tar", (b"ustar",), offset=257),
+    Spec("OLE", None, "", "application/x-ole-storage", _OLE),
+    Spec("XLSX", "spreadsheet", ".xlsx", _OFFICE + "spreadsheetml.sheet", _ZIP, has_tables=True),
+    Spec("ODS", "spreadsheet", ".ods", _OPEN + "spreadsheet", _ZIP, has_tables=True),
+    Spec("XLS", "spreadsheet", ".xls .xlt", "application/vnd.ms-excel", _OLE, has_tables=True),
+    Spec("other workbooks", "spreadsheet", ".xlsm .xltx .xltm .xlsb .ots", None, _ZIP, has_tables=True),
+    Spec("PPTX", "slides", ".pptx", _OFFICE + "presentationml.presentation", _ZIP),
+    Spec("ODP", "slides", ".odp", _OPEN + "presentation", _ZIP),
+    Spec("PPT", "slides", ".ppt .pps .pot", "application/vnd.ms-powerpoint", _OLE),
+    Spec("other slides", "slides", ".pptm .ppsx .potx .otp", None, _ZIP),
+    Spec("DOCX", "document", ".docx", _OFFICE + "wordprocessingml.document", _ZIP),
+    Spec("ODT", "document", ".odt", _OPEN + "text", _ZIP),
+    Spec("EPUB", "document", ".epub", "application/epub+zip", _ZIP),
+    Spec("DOC", "document", ".doc .dot", "application/msword", _OLE),
+    Spec("RTF", "document", ".rtf", "application/rtf", (b"{\\rtf1", b"{\\rtf0", b"{\\rtf\\")),
+    Spec("other documents", "document", ".docm .dotx .dotm .ott", None, _ZIP),
 
-# Each module whose signature the file starts with is asked in turn.
-_BY_SIGNATURE: dict[str, tuple[bytes, ...]] = {
-    "pdf": (b"%PDF-",),
-    "image": (
-        b"\x89PNG\r\n\x1a\n",
-        b"\xff\xd8\xff",
-        b"GIF87a",
-        b"GIF89a",
-        b"RIFF",
-        b"BM",
-        b"II*\0",
-        b"MM\0*",
-        b"II+\0",
-        b"MM\0+",
-    ),
-    "spreadsheet": (_ZIP, _OLE),
-    "slides": (_ZIP, _OLE),
-    "document": (_ZIP, _OLE, b"{\\rtf1", b"{\\rtf0", b"{\\rtf\\"),
-    "sqlite": (b"SQLite format 3\0",),
-    "parquet": (b"PAR1", b"PARE"),
-}
-_SIGNATURES = tuple(magic for magics in _BY_SIGNATURE.values() for magic in magics)
+    # Text.
+    Spec("email", "email", ".eml", "message/rfc822", converts=True),
+    Spec("notebook", "notebook", ".ipynb", converts=True),
+    Spec("Markdown", "markdown", ".md .markdown .mdx", "text/markdown"),
+    Spec("reStructuredText", "rst", ".rst"),
+    Spec("YAML", "yaml", ".yaml .yml", _YAML, read_mode="yaml"),
+    Spec("TOML", "toml", ".toml", _TOML, read_mode="toml"),
+    Spec("HTML", "html", ".html .htm .xhtml", openings=(b"<!doctype html", b"<html")),
+    Spec("XML", "xml", ".xml .xsd .xsl .xslt .rss .atom .plist .pom .csproj .kml .gpx .wsdl .xaml", _XML,
+         openings=(b"<?xml",), read_mode="xml"),
+    Spec("SVG", "xml", ".svg", "image/svg+xml", read_mode="xml"),
+    Spec("JSON", "json", ".json .jsonc .geojson .har", _JSON, openings=(b"{", b"["), has_tables=True,
+         read_mode="json"),
+    Spec("JSONL", "json", ".jsonl .ndjson", "application/jsonl", has_tables=True, read_mode="jsonl"),
+    Spec("JSON for tools", "json", ".map .webmanifest", _JSON, read_mode="json"),
+    Spec("Python", "code", ".py .pyi .pyw"),
+    Spec("JavaScript", "code", ".js .mjs .cjs .jsx", "text/javascript"),
+    Spec("TypeScript", "code", ".ts .mts .cts", "text/plain"),
+    Spec("TSX", "code", ".tsx"),
+    Spec("Go", "code", ".go"),
+    Spec("Rust", "code", ".rs"),
+    Spec("Java", "code", ".java"),
+    Spec("C", "code", ".c"),
+    Spec("C/C++ header", "code", ".h"),
+    Spec("C++", "code", ".cc .cpp .cxx .hh .hpp .hxx"),
+    Spec("C#", "code", ".cs"),
+    Spec("Ruby", "code", ".rb .rake"),
+    Spec("PHP", "code", ".php"),
+    Spec("Kotlin", "code", ".kt .kts"),
+    Spec("Swift", "code", ".swift"),
+    Spec("shell", "code", ".sh .bash .zsh", openings=(b"#!",)),
+    Spec("CSV", "csv", ".csv", "text/csv", openings=(b"",), loose_suffixes=".txt .dat .xls .xlsx",
+         has_tables=True, read_mode="csv"),
+    Spec("TSV", "csv", ".tsv .tab", "text/tab-separated-values", has_tables=True, read_mode="csv"),
+    Spec("PSV", "csv", ".psv", "text/csv", has_tables=True, read_mode="csv"),
 
-CSV_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
-_TEXT_SUFFIXES = {
-    "code": ".py .pyi .pyw .js .mjs .cjs .jsx .ts .mts .cts .tsx .go .rs .java .c .h .cc .cpp .cxx .hh .hpp "
-    ".hxx .cs .rb .rake .php .kt .kts .swift .sh .bash .zsh",
-    "markdown": ".md .markdown .mdx",
-    "rst": ".rst",
-    "json": ".json .jsonc .geojson .har .map .webmanifest",
-    "jsonl": ".jsonl .ndjson",
-    "yaml": ".yaml .yml",
-    "toml": ".toml",
-    "xml": ".xml .xsd .xsl .xslt .svg .rss .atom .plist .pom .csproj .kml .gpx .wsdl .xaml",
-    "csv": " ".join(CSV_SUFFIXES),
-    "html": ".html .htm .xhtml",
-}
-_BY_SUFFIX = {suffix: module for module, suffixes in _TEXT_SUFFIXES.items() for suffix in suffixes.split()}
+    # Types that are only named.
+    Spec("icon", None, "", "image/vnd.microsoft.icon", (b"\0\0\1\0",)),
+    Spec("AVIF", None, "", "image/avif", (b"ftypavif",), offset=4),
+    Spec("HEIC", None, "", "image/heic", (b"ftypheic",), offset=4),
+    Spec("QuickTime", None, "", "video/quicktime", (b"ftypqt",), offset=4),
+    Spec("MP4", None, "", "video/mp4", (b"ftyp",), offset=4),
+    Spec("Matroska", None, "", "video/x-matroska", (b"\x1aE\xdf\xa3",)),
+    Spec("WAV", None, "", "audio/wav", (b"WAVE",), offset=8),
+    Spec("MP3", None, "", "audio/mpeg", (b"ID3",)),
+    Spec("FLAC", None, "", "audio/flac", (b"fLaC",)),
+    Spec("Ogg", None, "", "audio/ogg", (b"OggS",)),
+    Spec("gzip", None, "", "application/gzip", (b"\x1f\x8b",)),
+    Spec("bzip2", None, "", "application/x-bzip2", (b"BZh",)),
+    Spec("xz", None, "", "application/x-xz", (b"\xfd7zXZ\0",)),
+    Spec("zstd", None, "", "application/zstd", (b"\x28\xb5\x2f\xfd",)),
+    Spec("7z", None, "", "application/x-7z-compressed", (b"7z\xbc\xaf\x27\x1c",)),
+    Spec("RAR", None, "", "application/vnd.rar", (b"Rar!\x1a\x07",)),
+    Spec("DuckDB", None, "", "application/x-duckdb", (b"DUCK",), offset=8),
+    Spec("Arrow", None, "", "application/vnd.apache.arrow.file", (b"ARROW1",)),
+    Spec("HDF5", None, "", "application/x-hdf5", (b"\x89HDF\r\n\x1a\n",)),
+    Spec("NPY", None, "", "application/x-npy", (b"\x93NUMPY",)),
+    Spec("ELF", None, "", "application/x-elf", (b"\x7fELF",)),
+    Spec("Mach-O", None, "", "application/x-mach-binary", (b"\xcf\xfa\xed\xfe",)),
+    Spec("PE", None, "", "application/vnd.microsoft.portable-executable", (b"MZ",)),
+    Spec("WebAssembly", None, "", "application/wasm", (b"\0asm",)),
+    Spec("Java class", None, "", "application/java-vm", (b"\xca\xfe\xba\xbe",)),
+    Spec("WOFF", None, "", "font/woff", (b"wOFF",)),
+    Spec("WOFF2", None, "", "font/woff2", (b"wOF2",)),
+    Spec("OpenType", None, "", "font/otf", (b"OTTO",)),
+    Spec("TrueType", None, "", "font/ttf", (b"\0\1\0\0\0",)),
 
-_NOTEBOOK_KEYS = (b"cells", b"metadata", b"nbformat", b"nbformat_minor")
-_NOTEBOOK_SIGNS = (b'"nbformat"', b'"execution_count"', b'"cell_type": "markdown"', b'"cell_type":"markdown"')
-
-# For text under any other extension, by how it opens in lower case. These modules also have
-# `recognises(text) -> bool`, which looks closer.
-_BY_OPENING = (
-    ("html", (b"<!doctype html", b"<html")),
-    ("xml", (b"<?xml",)),
-    ("jsonl", (b"{",)),
-    ("json", (b"{", b"[")),
-    ("code", (b"#!",)),
-    ("csv", (b"",)),
+    # Last, since two letters are the weakest signature.
+    Spec("BMP", "image", ".bmp", "image/bmp", (b"BM",)),
 )
+# fmt: on
 
-# A signature, a notebook's brace or the first field of an email.
-_TELLING_OPENING = re.compile(b"|".join(map(re.escape, _SIGNATURES)) + rb"|[\xef\xbb\xbf\s]*+(?:{|[\w-]++:)")
-_TELLING_SUFFIXES = (".pdf", ".eml", ".ipynb")
-
-
-def view_of(file: File, mode: str = "auto", encoding: str | None = None) -> View:
-    """Return the view that `read` shows in this mode. For an archive, see `as_folder` first."""
-    if mode == "bytes":
-        return BinaryView(file)
-    file = decompressed(file)
-    if mode == "text":
-        text = open_text(file, encoding) or Text(file, UTF8)
-        return exact if isinstance(exact := _text_view(text), TextView) else TextView(text)
-    view = packed_view(file)
-    if view is None:
-        decoded = open_text(file, encoding)
-        view = (_converted_view(decoded) or _text_view(decoded)) if decoded else BinaryView(file)
-    return view.document() if mode == "document" else view
+UNKNOWN = Spec("unknown", None, "", "application/octet-stream")
+_BY_SUFFIX = {suffix: spec for spec in FORMATS for suffix in spec.suffixes.split()}
 
 
-def packed_view(file: File) -> View | None:
-    """Return the view of a file that a signature or a plug-in identifies."""
-    view = plugin_view(file)
-    if view is None and _is_late_pdf(file.name, file.head):
-        view = _format("pdf").view(file)
-    elif view is None and file.head.startswith(_SIGNATURES):
-        for module, magics in _BY_SIGNATURE.items():
-            if file.head.startswith(magics) and (view := _format(module).view(file)):
-                break
-    return view
+def by_suffix(name: str) -> Spec:
+    """Return the format that a file's name claims."""
+    return _BY_SUFFIX.get(suffix_of(name), UNKNOWN)
 
 
-def may_be_converted(name: str, head: bytes) -> bool:
-    """Whether a built-in format could show this file as something other than its own lines."""
-    # A search asks this of every file in a tree, so one quick look clears nearly all of them.
-    if not (_TELLING_OPENING.match(head) or name.lower().endswith(_TELLING_SUFFIXES)):
-        return False
-    return head.startswith(_SIGNATURES) or _is_late_pdf(name, head) or bool(_converted_format(name, head))
-
-
-def text_format(text: Text) -> str | None:
-    """Name the module of this text's format, if it has one."""
-    module = _BY_SUFFIX.get(text.file.suffix)
-    if module is None:
-        opening = text.file.head[:256].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").lower()
-        candidates = (name for name, openings in _BY_OPENING if opening.startswith(openings))
-        module = next((name for name in candidates if _format(name).recognises(text)), None)
-    return module
-
-
-def _is_late_pdf(name: str, head: bytes) -> bool:
-    """A byte-order mark or a server's headers may come before the signature."""
-    return name[-4:].lower() == ".pdf" and b"%PDF-" in head[:1024]
-
-
-def _converted_format(name: str, head: bytes) -> str | None:
-    """Name the module for a text that programs write and nobody edits, whatever its extension."""
-    if is_mail(name, head):
-        return "email"
-    if name[-6:].lower() == ".ipynb":
-        return "notebook"
-    opening = head[:64].lstrip(b"\xef\xbb\xbf \t\r\n")
-    if opening[:1] == b"{" and opening.partition(b'"')[2].partition(b'"')[0] in _NOTEBOOK_KEYS:
-        return "notebook" if any(sign in head for sign in _NOTEBOOK_SIGNS) else None
-    return None
-
-
-def _converted_view(text: Text) -> View | None:
-    module = _converted_format(text.file.name, text.file.head)
-    return _format(module).view(text) if module else None
-
-
-def _text_view(text: Text) -> View:
-    module = text_format(text)
-    return (_format(module).view(text) if module else None) or TextView(text)
-
-
-def _format(module: str) -> ModuleType:
-    return import_module("lookonly._formats." + {"jsonl": "json.lines"}.get(module, module))
+def by_signature(head: bytes) -> Spec:
+    """Return the format that a file's first bytes show. For an Office file, that is its container."""
+    return next((spec for spec in FORMATS if spec.signs(head)), UNKNOWN)

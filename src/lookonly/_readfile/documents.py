@@ -3,8 +3,7 @@
 from lookonly._core.errors import LookError
 from lookonly._core.limits import WHOLE_FILE_BYTES
 from lookonly._core.wording import size_text
-from lookonly._formats.binary import BinaryView
-from lookonly._formats.registry import view_of
+from lookonly._formats.recognition import view_of
 from lookonly._fs import File, MemoryFile
 from lookonly._text import Text
 from lookonly._text.encoding import UTF8
@@ -16,7 +15,7 @@ _MOST_NOTES = 50
 def document_text(file: File, encoding: str | None, warnings: list[str]) -> Text:
     """Return the sections in order, each under its name if there are several."""
     view = view_of(file, "document", encoding)
-    if isinstance(view, BinaryView) or view.is_picture:
+    if view.is_binary or view.is_picture:
         raise LookError("bad_format", f'{file.path} is no document that has text. Use readMode "binary".')
     if isinstance(view, TextView):
         return view.text
@@ -25,7 +24,7 @@ def document_text(file: File, encoding: str | None, warnings: list[str]) -> Text
     notes = []
     for section in sections:
         content = section.load()
-        notes += [f"{section.name}: {note}" if section.name else note for note in content.notes]
+        notes += [f"{section.name}: {note}" if section.name else note for note in content.remarks]
         if section.name and len(sections) > 1:
             data += b"\n" * bool(data) + f"# {section.name}\n".encode("utf-8", "replace")
         for _, line in content.lines.read():

@@ -6,8 +6,8 @@ from typing import NoReturn
 from lookonly._core.cache import CACHE
 from lookonly._core.errors import LookError
 from lookonly._core.limits import MB
-from lookonly._formats.binary import binary_type
-from lookonly._formats.registry import CSV_SUFFIXES, text_format
+from lookonly._formats.recognition import text_format
+from lookonly._formats.registry import UNKNOWN, by_signature
 from lookonly._fs import File
 from lookonly._fs.compression import decompressed
 from lookonly._fs.files import BLOCK
@@ -16,7 +16,6 @@ from lookonly._text import Text, open_text
 from lookonly._text.encoding import UTF8, encoding_from, named_encoding
 
 _SCANNED_FOR_ENCODING = 64 * MB
-_PARSED = {name: name for name in ("json", "jsonl", "yaml", "toml", "xml")} | {"notebook": "json"}
 # Formats whose first pages can pass for text.
 _NEVER_TEXT = (b"%PDF-",)
 
@@ -106,9 +105,7 @@ class Subject:
 
 def data_format(text: Text) -> str | None:
     """Name the parsed format that the text seems to be in."""
-    if text.file.suffix in CSV_SUFFIXES:
-        return "csv"
-    name = _PARSED.get(text_format(text) or "")
+    name = text_format(text).read_mode
     if name in ("json", "jsonl"):
         from lookonly._formats.json.kinds import json_kind
 
@@ -120,7 +117,7 @@ def _is_surely_binary(file: File, request: Request) -> bool:
     """A program that names one encoding for every file still wants a picture as bytes."""
     if file.head.startswith(_NEVER_TEXT):
         return True
-    is_known = binary_type(file.head) != "application/octet-stream"
+    is_known = by_signature(file.head) is not UNKNOWN
     return bool(request.encoding) and is_known and open_text(file) is None
 
 

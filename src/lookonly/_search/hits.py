@@ -5,11 +5,11 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from lookonly._core.wording import shortened
-from lookonly._formats.binary import HexLines
 from lookonly._fs import File
 from lookonly._fs.files import BLOCK
 from lookonly._search.pattern import Pattern
 from lookonly._search.runs import OVERLAP, Run
+from lookonly._views.hex import HexLines
 from lookonly._views.view import Lines
 
 

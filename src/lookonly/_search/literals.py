@@ -21,7 +21,7 @@ class Literals:
         self.longest = 4 * max(map(len, self.strings), default=0)
         """The most bytes that one can take, in any case."""
         self._can_fold = any_case and self.are_ascii
-        # In any case, a few letters are ruled out sooner than many, and k, with its Kelvin sign, is slow.
+        # Case-insensitive search is faster with a short literal, and slow with k (for the Kelvin sign).
         self._probes = [max(each.split(b"k"), key=len)[:8] or each for each in self.strings if self._can_fold]
 
     def occur_in(self, data: bytes | memoryview) -> bool:

@@ -6,7 +6,6 @@ from lookonly._core.deadline import Timeout, checkpoint
 from lookonly._core.errors import LookError
 from lookonly._core.paging import Pause, Row, note
 from lookonly._core.wording import counted, shortened
-from lookonly._formats.binary import BinaryView
 from lookonly._formats.opening import view_or_archive
 from lookonly._fs import File, Folder
 from lookonly._fs.files import FileChanged
@@ -14,8 +13,8 @@ from lookonly._fs.walk import Omissions, Walk
 from lookonly._search.hits import Hit, hex_hits, hits_in, matching_numbers, with_context
 from lookonly._search.pattern import Pattern
 from lookonly._search.places import FIRST_PLACE, Place, as_start, from_start
+from lookonly._search.prefilter import prefilter_for
 from lookonly._search.runs import Runs
-from lookonly._search.sieve import sieve_for
 from lookonly._views.view import Content, Section, View
 
 _STRETCHES_IN_A_TREE = 3  # of one long line: a minified bundle must not crowd out every other file
@@ -102,7 +101,7 @@ class Search:
     def _rows_of(self, target: View | Folder, place: Place, resume: Place) -> Iterator[Row]:
         if isinstance(target, Folder):
             return self._folder(target, place, resume)
-        if target.is_picture or (place and isinstance(target, BinaryView)):
+        if target.is_picture or (place and target.is_binary):
             advice = (
                 "as pictures" if target.is_picture else "as binary (give one as path to search its bytes)"
             )
@@ -113,7 +112,7 @@ class Search:
     def _folder(self, top: Folder, place: Place, resume: Place) -> Iterator[Row]:
         glob = None if place else self._glob
         walk = Walk(top, glob=glob, ignored=self._ignored, omissions=self._omissions, folders=False)
-        has_no_match = sieve_for(self._pattern)
+        has_no_match = prefilter_for(self._pattern)
         index = first = resume[0] if resume else 0
         try:
             for index, (folder, name, kind) in enumerate(walk.after(first), first):
@@ -151,7 +150,7 @@ class Search:
         count = 0
         try:
             for section in view.sections(None):
-                if isinstance(view, BinaryView):
+                if view.is_binary:
                     numbers: Iterable[object] = hex_hits(view.file, 1, self._pattern)
                 else:
                     runs = Runs(self._content(view, section).lines, 1, self._pattern)
@@ -182,7 +181,7 @@ class Search:
         content = self._content(view, section)
         resume = (*resume, 0, 0)[:2]
         runs = Runs(content.lines, max(resume[0] - self._context, 1), self._pattern)
-        if isinstance(view, BinaryView):
+        if view.is_binary:
             hits = hex_hits(view.file, runs.reached, self._pattern)
         else:
             hits = hits_in(runs, self._pattern, self._width, _STRETCHES_IN_A_TREE if self._entry else None)
@@ -211,8 +210,11 @@ class Search:
 
     def _content(self, view: View, section: Section) -> Content:
         content = section.load()
-        if content.notes and next(content.lines.read(), None) is None:
-            where = f"{view.file.path} {section.name or ''}".strip()
+        where = f"{view.file.path} {section.name or ''}".strip()
+        unread = dict.fromkeys(each.unread for each in content.omissions if each.unread)
+        for kind in unread:
+            self._omissions.add("partly searched", f"with {kind}, not searched", where)
+        if content.remarks and not unread and next(content.lines.read(), None) is None:
             self._omissions.add("without text", "without text (read one to learn why)", where)
         return content
 

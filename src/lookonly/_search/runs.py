@@ -6,8 +6,8 @@ from typing import NamedTuple
 from lookonly._core.deadline import checkpoint
 from lookonly._core.limits import MB
 from lookonly._fs.files import BLOCK, HEAD
-from lookonly._search.leaping import leap
 from lookonly._search.pattern import Pattern
+from lookonly._search.skipping import skip_blocks
 from lookonly._text import Text
 from lookonly._views.view import Lines
 
@@ -15,8 +15,8 @@ PIECE = 4 * MB
 """A longer line is searched in pieces of this many characters, which overlap by `OVERLAP`."""
 OVERLAP = 64 * 1024
 
-_WORTH_LEAPING = 4 * MB
-_BARREN_BEFORE_A_LEAP = 2
+_WORTH_SKIPPING = 4 * MB
+_MISSES_BEFORE_SKIPPING = 2
 _EDGE = 4  # bytes at a cut that are only looked at, so that `^`, `$` and `\b` do not match there
 
 
@@ -68,12 +68,12 @@ class Runs:
         """Each read ends where a block of the line index does, so that a search also builds the index."""
         file, mark = text.file, text.encoding.mark
         literals = self._pattern.literals
-        can_leap = literals.are_ascii and file.fd is not None and file.size > _WORTH_LEAPING
-        block, barren = (offset - mark) // BLOCK, 0
+        can_skip = literals.are_ascii and file.fd is not None and file.size > _WORTH_SKIPPING
+        block, misses = (offset - mark) // BLOCK, 0
         while True:
-            if can_leap and barren >= _BARREN_BEFORE_A_LEAP:
-                block, offset = self._leap(text, block, offset)
-                barren = 0
+            if can_skip and misses >= _MISSES_BEFORE_SKIPPING:
+                block, offset = self._skip(text, block, offset)
+                misses = 0
             block += 1
             wanted = mark + block * BLOCK - offset
             if wanted > 2 * BLOCK:  # a line longer than a block
@@ -81,9 +81,9 @@ class Runs:
                 return
             data = file.read_at(offset, wanted)
             end = len(data) if len(data) < wanted else data.rfind(b"\n") + 1
-            barren += 1
+            misses += 1
             if end and (not literals.are_ascii or literals.occur_in(data)):
-                barren = 0
+                misses = 0
                 yield Run(_with_lf(text.as_utf8(data[:end], offset)), _from(self.reached))
             if len(data) < wanted:
                 return
@@ -91,13 +91,13 @@ class Runs:
             offset += end
             checkpoint("searching", offset, file.known_size)
 
-    def _leap(self, text: Text, block: int, offset: int) -> tuple[int, int]:
+    def _skip(self, text: Text, block: int, offset: int) -> tuple[int, int]:
         """Return the next block that may match, and where the line begins that reaches into it."""
         file, mark, literals = text.file, text.encoding.mark, self._pattern.literals
         edge, counted = mark + block * BLOCK, text.index.blocks_counted
         if edge - offset > BLOCK or literals.occur_in(file.read_at(offset, edge - offset + literals.longest)):
             return block, offset
-        edge, counts = leap(file, literals, edge, mark + counted * BLOCK)
+        edge, counts = skip_blocks(file, literals, edge, mark + counted * BLOCK)
         text.index.extend(counted, counts)
         block = (edge - mark) // BLOCK
         self.reached = text.index.ends_before(block, b"") + 1

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from lookonly._core.errors import LookError
 from lookonly._core.limits import PATTERN_CHARACTERS
@@ -11,6 +10,7 @@ from lookonly._core.reply import Reply
 from lookonly._core.wording import counted
 from lookonly._fs import Sandbox
 from lookonly._sql.catalog import Catalog
+from lookonly._sql.exchange import Listing, Opening, Window
 from lookonly._worker import in_worker_answering
 
 _LONGEST_SQL_REPEATED = 200
@@ -47,44 +47,43 @@ class _Result:
         self._first = self._window = self._fetch(start)
 
     def title(self) -> str:
-        total = self._window["total"]
+        total = self._window.total
         size = [] if total is None else [counted(total, "row") + " in the result"]
-        return " · ".join([*(self._window["facts"] or [self._catalog.path]), *size])
+        return " · ".join([*(self._window.facts or [self._catalog.path]), *size])
 
     def rows(self, *advice: str) -> Iterator[Row]:
         number, window = self._start, self._first
-        if number > 1 and not window["lines"]:
-            size = "" if window["total"] is None else f" ({counted(window['total'], 'row')})"
+        if number > 1 and not window.lines:
+            size = "" if window.total is None else f" ({counted(window.total, 'row')})"
             raise LookError("bad_argument", f"start is {number:,}, past the end of the result{size}.")
         for text in (
             *self._catalog.omissions.notes(),
-            *window["notes"],
-            f"columns: {window['columns']}",
+            *window.notes,
+            f"columns: {window.columns}",
             *advice,
         ):
             yield note(text, number)
         while True:
-            for line in window["lines"]:
+            for line in window.lines:
                 yield Row(number, line, number)
                 number += 1
-            if not window["lines"] or number - 1 == window["total"]:
+            if not window.lines or number - 1 == window.total:
                 return
             window = self._window = self._fetch(number)
 
-    def _fetch(self, start: int) -> dict[str, Any]:
+    def _fetch(self, start: int) -> Window:
         return in_worker_answering(self._reply, _window, self._catalog.path, self._sql, start)
 
-    def _reply(self, question: Any) -> object:
+    def _reply(self, question: Opening | None) -> object:
         if question is None:
-            return self._catalog.names(), self._catalog.is_folder
-        sources = self._catalog.sources(*question)
-        for source in sources:
-            if source.database:
-                self._catalog.callback(source.database.verify)
-        return [source._replace(packing=source.file.packing) for source in sources]
+            return Listing(self._catalog.names(), self._catalog.is_folder)
+        tables = self._catalog.tables(*question)
+        for table in tables:
+            self._catalog.callback(table.verify)
+        return tables
 
 
-def _window(path: str, sql: str, start: int) -> dict[str, Any]:
+def _window(path: str, sql: str, start: int) -> Window:
     """Only the worker loads DuckDB."""
     from lookonly._sql.results import window
 

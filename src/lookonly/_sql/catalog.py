@@ -5,20 +5,16 @@ from contextlib import ExitStack
 from itertools import islice
 
 from lookonly._core.errors import LookError, did_you_mean
-from lookonly._core.wording import shortened
+from lookonly._core.wording import listed, shortened
 from lookonly._formats.opening import view_or_archive
+from lookonly._formats.recognition import view_of
+from lookonly._formats.registry import by_suffix
 from lookonly._fs import File, Folder, Sandbox
 from lookonly._fs.files import FileChanged, suffix_of
 from lookonly._fs.walk import Omissions, Walk
-from lookonly._sql.recognition import (
-    SQLITE_SCHEMA,
-    TABLE_SUFFIXES,
-    NotATable,
-    is_json,
-    sources_of,
-    table_names,
-)
-from lookonly._sql.source import Options, Source, literal
+from lookonly._views.tables.quoting import literal
+from lookonly._views.tables.table import Options, Table
+from lookonly._views.view import NotATable, View
 
 _MOST_FILES = 10_000
 _MOST_HELD_OPEN = 100
@@ -55,7 +51,7 @@ class Catalog(ExitStack):
     def names(self) -> list[str]:
         """Return the tables that are here, as FROM takes them."""
         if self._file is not None:
-            return table_names(self._file)
+            return [table.name or "t" for table in view_of(self._file).tables()]
         if self._glob is not None:
             return ["t"]
         prefix = len(self._folder.path_of(""))
@@ -67,25 +63,24 @@ class Catalog(ExitStack):
         )
         return list(islice(files, _MOST_LISTED))
 
-    def sources(self, name: str, options: Options) -> list[Source]:
+    def tables(self, name: str, options: Options) -> list[Table]:
         """Return what a name stands for: a table of the file at `path`, or files by path or glob."""
         if re.match("[A-Za-z][A-Za-z0-9]+://", name):
             raise LookError("denied", f"{shortened(name, 200)} is a URL. query reads only files in the root.")
         if self._glob is not None and name.lower() == "t":
             return self._files(self._glob, options)
         if self._file is not None:
-            known = [each for each in table_names(self._file) if each.lower() == name.lower()]
-            if known and known != ["t"]:
-                return sources_of(self._file, name if name in known else known[0], options)
-            if name.lower() in ("t", self._file.name.lower().partition(".")[0]):
-                return sources_of(self._file, "", options)
-            if "." not in name and (is_json(self._file) or name.lower() in SQLITE_SCHEMA):
-                return sources_of(self._file, name, options)
+            view = view_of(self._file, encoding=options.get("encoding"))
+            is_own = name.lower() in ("t", self._file.name.lower().partition(".")[0])
+            if _listed_table(view, name) or (not is_own and "." not in name and view.unlisted_table(name)):
+                return [_table_in(view, name, options)]
+            if is_own:
+                return [_table_in(view, "", options)]
         if re.search(f"[./]|{_MAGIC}", name):
             return self._files_here_or_from_root(name, options)
         return self._by_stem(name, options)
 
-    def _by_stem(self, name: str, options: Options) -> list[Source]:
+    def _by_stem(self, name: str, options: Options) -> list[Table]:
         entries = [entry for entry, kind in self._folder.entries() if kind != "folder"]
         named = [entry for entry in entries if entry == name] or [
             entry
@@ -99,7 +94,7 @@ class Catalog(ExitStack):
             hint += f" path is a folder, so name a file or a glob: FROM {literal('*.csv')}."
         raise LookError("bad_argument", f'there is no table "{shortened(name, 200)}".{hint}')
 
-    def _files_here_or_from_root(self, name: str, options: Options) -> list[Source]:
+    def _files_here_or_from_root(self, name: str, options: Options) -> list[Table]:
         here = name if name.startswith("/") else self._folder.path_of("") + name
         try:
             return self._files(here, options)
@@ -112,7 +107,7 @@ class Catalog(ExitStack):
         except LookError as error:
             raise missing if error.kind == "not_found" else error from None
 
-    def _files(self, path: str, options: Options) -> list[Source]:
+    def _files(self, path: str, options: Options) -> list[Table]:
         """Open a file or a glob, which may go on with a sheet, a table or a JSON Pointer."""
         steps = path.split("/")
         failures = []
@@ -130,7 +125,7 @@ class Catalog(ExitStack):
                     return found
         raise failures[-1]
 
-    def _matches(self, path: str, part: str, options: Options) -> list[Source]:
+    def _matches(self, path: str, part: str, options: Options) -> list[Table]:
         try:
             _, node = self._open(path)
         except LookError as error:
@@ -138,7 +133,7 @@ class Catalog(ExitStack):
                 raise
             return self._globbed(path, part, options)
         if isinstance(node, File):
-            return sources_of(node, part, options)
+            return [_table_of(node, part, options)]
         if part:
             return []
         example = literal(node.path_of("") + "*.csv")
@@ -146,7 +141,7 @@ class Catalog(ExitStack):
             "bad_argument", f"{node.path} holds files. Name one, or several by a glob: {example}."
         )
 
-    def _globbed(self, glob: str, part: str, options: Options) -> list[Source]:
+    def _globbed(self, glob: str, part: str, options: Options) -> list[Table]:
         steps = glob.split("/")
         fixed = next((at for at, step in enumerate(steps) if re.search(_MAGIC, step)), 0)
         _, top = self._open("/".join(steps[:fixed]) or ("/" if fixed else "."))
@@ -154,22 +149,22 @@ class Catalog(ExitStack):
             raise LookError("not_found", f"{top.path} is a file: nothing lies under it.")
         depth = None if "**" in glob else len(steps) - fixed
         pattern = "/" + "/".join(steps[fixed:])
-        sources: list[Source] = []
+        tables: list[Table] = []
         # Data is often kept out of git, so ignore rules do not apply.
         for folder, name, kind in Walk(
             top, glob=pattern, depth=depth, ignored=True, omissions=self.omissions
         ):
             if kind != "folder":
-                sources += self._member(folder.path_of(name), kind, glob, part, options)
-            if len(sources) > _MOST_FILES:
+                tables += self._member(folder.path_of(name), kind, glob, part, options)
+            if len(tables) > _MOST_FILES:
                 raise LookError("too_large", f"{glob} matches over {_MOST_FILES:,} files. Narrow it.")
-        if not sources:
+        if not tables:
             raise LookError(
                 "not_found", f"no table file matches {shortened(glob, 200)}. ** goes into subfolders."
             )
-        return sources
+        return tables
 
-    def _member(self, path: str, kind: str, glob: str, part: str, options: Options) -> list[Source]:
+    def _member(self, path: str, kind: str, glob: str, part: str, options: Options) -> list[Table]:
         name = path.rpartition("/")[2]
         if name.startswith(("._", "~$")):  # what macOS and Excel leave beside a file
             return []
@@ -177,9 +172,9 @@ class Catalog(ExitStack):
             if not glob.endswith("*") or _has_table_suffix(name):
                 _, node = self._open(path)
                 if isinstance(node, File):
-                    sources = sources_of(node, part, options)
+                    table = _table_of(node, part, options)
                     del node.head  # a cached 64 KB, and there may be thousands of files
-                    return sources
+                    return [table]
         except LookError as error:
             if kind == "file" and not isinstance(error, NotATable):
                 raise
@@ -215,5 +210,27 @@ class _Reopened(File):
             return file.read_at(offset, count)
 
 
+def _table_of(file: File, part: str, options: Options) -> Table:
+    return _table_in(view_of(file, encoding=options.get("encoding")), part, options)
+
+
+def _table_in(view: View, part: str, options: Options) -> Table:
+    """Return the view's main table, or the sheet, table or value that `part` names."""
+    part = options.get("sheet", part)
+    table = (_listed_table(view, part) or view.unlisted_table(part)) if part else view.main_table()
+    if table is not None:
+        return table.with_options(options)
+    path, names = view.file.path, [each.name for each in view.tables() if each.name]
+    if not names:
+        raise LookError("not_found", f'{path} is one table: it has no "{shortened(part, 200)}" inside.')
+    hint = f"{did_you_mean(part, names)} It holds {listed(names, 60)}."
+    raise LookError("bad_argument", f'{path} has no table "{shortened(part, 200)}".{hint}')
+
+
+def _listed_table(view: View, name: str) -> Table | None:
+    tables = [table for table in view.tables() if table.name and table.name.lower() == name.lower()]
+    return next((table for table in tables if table.name == name), tables[0] if tables else None)
+
+
 def _has_table_suffix(name: str) -> bool:
-    return suffix_of(re.sub(r"\.(?:gz|bz2|xz|zstd?)$", "", name)) in TABLE_SUFFIXES
+    return by_suffix(re.sub(r"\.(?:gz|bz2|xz|zstd?)$", "", name)).has_tables

@@ -1,7 +1,7 @@
 """SQL that turns text cells into values of the type inferred for them."""
 
-from lookonly._sql.source import literal
 from lookonly._views.tables.cell_types import WIDE_DIGITS, ColumnType
+from lookonly._views.tables.quoting import literal
 
 MISFIT = "a cell that does not fit its column: "
 """Appears in the error that `checked` causes."""

@@ -8,10 +8,10 @@ import duckdb
 from lookonly._core.errors import LookError
 from lookonly._core.limits import WORKER_BYTES
 from lookonly._core.wording import listed, shortened, size_text
+from lookonly._sql.exchange import list_tables
 from lookonly._sql.query import Query
-from lookonly._sql.relation import Table
-from lookonly._sql.source import identifier, literal
-from lookonly._worker import ask
+from lookonly._sql.relation import Relation
+from lookonly._views.tables.quoting import identifier, literal
 
 _MOST_DESCRIBED = 20
 _MOST_FILES_DESCRIBED = 5
@@ -31,10 +31,10 @@ def explained(query: Query, error: duckdb.Error | LookError) -> LookError:
         )
     cause = shortened(query.engine.reworded(error), 600)
     if blamed := query.blamed(error):
-        path = ("one of " if blamed[1:] else "") + listed((scan.source.file.path for scan in blamed), 5)
+        path = ("one of " if blamed[1:] else "") + listed((scan.table.file.path for scan in blamed), 5)
         return LookError(
             "bad_format",
-            f"{path} cannot be read as {blamed[0].source.kind} ({cause}). It may be corrupt; try read.",
+            f"{path} cannot be read as {blamed[0].table.kind} ({cause}). It may be corrupt; try read.",
         )
     doubts = [
         f"{table.note_on(name)}. "
@@ -48,7 +48,7 @@ def explained(query: Query, error: duckdb.Error | LookError) -> LookError:
 
 def _tables(query: Query) -> str:
     """List the tables that the query named, with types, and then the others that it could have."""
-    names, is_folder = ask(None)
+    names, is_folder = list_tables()
     described = {table.name: _described(query, table) for table in query.tables.values()}
     described = {name: columns for name, columns in described.items() if columns}
     others = [name for name in names if name.lower() not in map(str.lower, described)]
@@ -61,7 +61,7 @@ def _tables(query: Query) -> str:
     return f"Tables: {'; '.join([*shown, *filter(None, [listed(rest, 40)])]) or 'none here'}."
 
 
-def _described(query: Query, table: Table) -> str:
+def _described(query: Query, table: Relation) -> str:
     try:
         names = query.reading(table.column_names)
     except (LookError, duckdb.Error):

@@ -1,7 +1,6 @@
 """One statement with its tables, run until their types and readers are right for it. Runs in the worker."""
 
 import contextlib
-import re
 from collections.abc import Callable, Hashable, Iterator
 from typing import TypeVar
 
@@ -11,12 +10,13 @@ from lookonly._core.errors import LookError
 from lookonly._core.limits import MB
 from lookonly._core.wording import counted, listed
 from lookonly._sql.conversion import MISFIT
-from lookonly._sql.recognition import is_true
-from lookonly._sql.relation import Table
-from lookonly._sql.scans import Scan
-from lookonly._sql.source import Options, Source
+from lookonly._sql.exchange import list_tables, open_tables
+from lookonly._sql.relation import Relation
 from lookonly._sql.statement import Statement
-from lookonly._worker import ask
+from lookonly._views.tables.complaints import Complaint
+from lookonly._views.tables.quoting import identifier
+from lookonly._views.tables.scans import Scan
+from lookonly._views.tables.table import Options, Table, is_true
 from lookonly._worker.engine import Engine
 
 T = TypeVar("T")
@@ -30,7 +30,7 @@ _MOST_IN_CATALOG = 100
 class Query:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
-        self.tables: dict[Hashable, Table] = {}
+        self.tables: dict[Hashable, Relation] = {}
 
     def resolve(self, statement: Statement) -> None:
         """Have the caller open the tables that the statement names."""
@@ -39,26 +39,25 @@ class Query:
             table.as_doubles, table.uses = statement.interpolates, statement.uses
             statement.point(reference, table.name)
         if statement.reads_catalog:
-            names, _ = ask(None)
-            for name in names[:_MOST_IN_CATALOG]:
+            for name in list_tables().names[:_MOST_IN_CATALOG]:
                 with contextlib.suppress(LookError):
                     self.table((name,), {})
 
-    def table(self, names: tuple[str, ...], options: Options, named: bool = False) -> Table:
+    def table(self, names: tuple[str, ...], options: Options, named: bool = False) -> Relation:
         key = (names, tuple(options.items()))
         if key not in self.tables:
-            sources: list[Source] = [source for name in names for source in ask((name, options))]
+            opened = [table for name in names for table in open_tables(name, options)]
             name = names[0]
             while any(name.lower() == table.name.lower() for table in self.tables.values()):
                 name += "_"
-            self.tables[key] = Table(
-                self.engine, name, sources, is_true(options.get("all_varchar", "")), named
+            self.tables[key] = Relation(
+                self.engine, name, opened, is_true(options.get("all_varchar", "")), named
             )
         return self.tables[key]
 
     @property
     def key(self) -> Hashable:
-        return tuple(scan.source.key for scan in self._scans())
+        return tuple(scan.table.key for scan in self._scans())
 
     @property
     def is_large(self) -> bool:
@@ -73,12 +72,12 @@ class Query:
         while True:
             try:
                 result = work()
-                changed = [scan for scan in self._scans() if scan.outgrown()]
+                changed = [scan for scan in self._scans() if scan.is_stale()]
                 if not changed:
                     return result
             except duckdb.Error as error:
                 self.engine.raise_read_failure()
-                changed = [scan for scan in self.blamed(error) if scan.recover(str(error))]
+                changed = [scan for scan in self.blamed(error) if scan.recover(error)]
                 if not changed:
                     raise
             for table in self.tables.values():
@@ -91,11 +90,7 @@ class Query:
         named = [
             scan for scan in self._scans() if any(url and url in message for url in (scan.url, scan.head_url))
         ]
-        if not named and "maximum_object_size" in message:
-            return [scan for scan in self._scans() if scan.source.kind == "JSON"]
-        if not named and not re.match(r"(?!IO)[\w ]+ Error: ", message):  # as its Parquet decoder fails
-            return [scan for scan in self._scans() if scan.source.kind == "Parquet"]
-        return named
+        return named or [scan for scan in self._scans() if scan.may_have_caused(error)]
 
     def facts(self) -> list[str]:
         """Return the tables for a header, those that are alike together."""
@@ -103,7 +98,7 @@ class Query:
         for table in self.tables.values():
             facts = tuple(dict.fromkeys(fact for scan in table.scans for fact in scan.facts()))
             several = f"{table.name} ({len(table.scans):,} files)"
-            alike.setdefault(facts, []).append(several if table.scans[1:] else table.scans[0].source.label)
+            alike.setdefault(facts, []).append(several if table.scans[1:] else table.scans[0].table.label)
         return [each for facts, labels in alike.items() for each in (listed(labels, 4), *facts)]
 
     def notes(self, statement: Statement) -> list[str]:
@@ -112,8 +107,8 @@ class Query:
         if empty := [table.name for table in self.tables.values() if not table.column_names()]:
             on_files["The table is empty."] = empty
         for scan in self._scans():
-            for text in scan.notes():
-                on_files.setdefault(text, []).append(scan.source.label)
+            for text in [*_on_others(scan.table), *map(str, scan.omissions())]:
+                on_files.setdefault(text, []).append(scan.table.label)
         is_alone = len(list(self._scans())) == 1
         files = [text if is_alone else f"{listed(labels, 2)}: {text}" for text, labels in on_files.items()]
         columns = [table.note_on(name) for table, name in self._used()]
@@ -137,7 +132,7 @@ class Query:
     def _retype(self, error: duckdb.Error) -> bool:
         """Change the types that may have caused an error, and return whether there were any."""
         tables = list(self.tables.values())
-        if re.search("Overflow.*DECIMAL|Needed scale", str(error)):
+        if Complaint.DECIMAL_OVERFLOW.within(error):
             pending = [table for table in tables if not table.as_doubles]
             for table in pending:
                 table.as_doubles = True
@@ -183,15 +178,20 @@ class Query:
     def _scans(self) -> Iterator[Scan]:
         return (scan for table in self.tables.values() for scan in table.scans)
 
-    def _used(self) -> list[tuple[Table, str]]:
+    def _used(self) -> list[tuple[Relation, str]]:
         return [(table, name) for table in self.tables.values() for name in table.used]
 
 
-def _size(table: Table) -> int:
+def _on_others(table: Table) -> list[str]:
+    others = listed(map(identifier, table.others), 8)
+    return [f"This is the first {table.noun}. The others go by their names: {others}."] if others else []
+
+
+def _size(table: Relation) -> int:
     return sum(scan.size for scan in table.scans)
 
 
-def _is_in_doubt(table: Table, statement: Statement) -> bool:
+def _is_in_doubt(table: Relation, statement: Statement) -> bool:
     """Whether the statement names dates whose order later rows may settle."""
     return any(
         each.name == "text" and each.formats and statement.names(name) for name, each in table.types.items()
@@ -199,10 +199,8 @@ def _is_in_doubt(table: Table, statement: Statement) -> bool:
 
 
 def _wants_other_than_text(error: duckdb.Error) -> bool:
-    message = str(error).partition("Candidate")[0]
-    if isinstance(error, duckdb.BinderException):
-        return "VARCHAR" in message
-    return isinstance(error, duckdb.ConversionException) and MISFIT not in message
+    is_conversion = isinstance(error, duckdb.ConversionException) and MISFIT not in str(error)
+    return is_conversion or bool(Complaint.TEXT_OPERAND.within(error))
 
 
 def _bounded(notes: list[str], subject: str) -> list[str]:

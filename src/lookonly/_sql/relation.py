@@ -11,14 +11,12 @@ from itertools import groupby
 from lookonly._core.cache import CACHE
 from lookonly._core.wording import counted
 from lookonly._sql.conversion import checked, converted, failing, misfit, plain_cast
-from lookonly._sql.csv_scan import CsvScan
-from lookonly._sql.json_scan import JsonScan
-from lookonly._sql.scans import SAMPLE_ROWS, Column, Holds, ParquetScan, Reading, RowScan, Scan
-from lookonly._sql.source import Source, identifier, literal
 from lookonly._views.tables.cell_types import TEXT, ColumnType, infer_type, infer_types, quoted
+from lookonly._views.tables.quoting import identifier, literal
+from lookonly._views.tables.scans import SAMPLE_ROWS, Field, Holds, Reading, Scan
+from lookonly._views.tables.table import Table
 from lookonly._worker.engine import Engine
 
-_SCANS = {"CSV": CsvScan, "JSON": JsonScan, "Parquet": ParquetScan, "sheet": RowScan, "SQLite": RowScan}
 _SAMPLE_CELLS = 30_000
 _SHAPES_SURVEYED = 200
 _MOST_SURVEYS = 5
@@ -38,7 +36,7 @@ class _Findings:
         """The columns whose types DuckDB has tried on every row."""
 
 
-class Table:
+class Relation:
     """One name in a FROM clause.
 
     Attributes:
@@ -48,11 +46,11 @@ class Table:
     """
 
     def __init__(
-        self, engine: Engine, name: str, sources: Sequence[Source], as_text: bool, named: bool
+        self, engine: Engine, name: str, tables: Sequence[Table], as_text: bool, named: bool
     ) -> None:
         """With `as_text`, no type is inferred. With `named`, a `filename` column gives each row's file."""
         self.name = name
-        self.scans: list[Scan] = [_SCANS[source.kind](engine, source) for source in sources]
+        self.scans: list[Scan] = [table.scan(engine) for table in tables]
         self.as_typed: set[str] = set()
         self.as_doubles = False
         self.uses: Callable[[str], bool] | None = None
@@ -62,7 +60,7 @@ class Table:
         self._holds: dict[str, Holds] = {}
         self._readings: list[Reading] = []
         self._found = _Findings()
-        self._key = (tuple(source.key for source in sources), "column types")
+        self._key = (tuple(table.key for table in tables), "column types")
 
     @property
     def types(self) -> dict[str, ColumnType]:
@@ -94,7 +92,7 @@ class Table:
         self._open()
         names = [name for name, holds in self._holds.items() if holds != "values" and not self._as_text]
         self._found = CACHE.take((self._key, tuple(names))) or self._sample(names)
-        if any(scan.outgrown() for scan in self.scans):
+        if any(scan.is_stale() for scan in self.scans):
             self.reopen()
             self.judge()
             return
@@ -150,7 +148,7 @@ class Table:
         if each.name == "text" and each.formats:
             call = f"strptime({identifier(name)}, {literal(each.formats[0])})"
             return f"{name} is left as text: {each.note}. Choose one with {call}"
-        delimiters = {scan.source.dialect.delimiter for scan in self.scans if scan.source.dialect}
+        delimiters = {scan.delimiter for scan in self.scans if scan.delimiter}
         if each.name == "number" and not each.note and ";" in delimiters and len(delimiters) > 1:
             return (
                 f"{name} was read with one decimal mark, though semicolon files often use another than the "
@@ -165,17 +163,17 @@ class Table:
     def _open(self) -> None:
         if self._readings:
             return
-        self._readings = [self._completed(scan.source, scan.reading()) for scan in self.scans]
+        self._readings = [self._completed(scan.table, scan.reading()) for scan in self.scans]
         spellings: dict[str, str] = {}
         self._holds = {}
-        for column in (column for reading in self._readings for column in reading.columns):
+        for column in (column for reading in self._readings for column in reading.fields):
             name = spellings.setdefault(column.name.lower(), column.name)
             self._holds[name] = min(self._holds.get(name, "values"), column.holds, key=_LOOSEST_FIRST.index)
 
-    def _completed(self, source: Source, reading: Reading) -> Reading:
+    def _completed(self, table: Table, reading: Reading) -> Reading:
         """Make names unique as SQL compares them, and add the columns that a file's path gives."""
-        columns: dict[str, Column] = {}
-        for column in reading.columns:
+        columns: dict[str, Field] = {}
+        for column in reading.fields:
             base = name = column.name.replace("\0", " ")
             repeats = 1
             while name.lower() in columns:
@@ -183,21 +181,19 @@ class Table:
                 name = f"{base}_{repeats}"
             columns[name.lower()] = column._replace(name=name)
         if columns and len(self.scans) > 1:
-            for key, value in re.findall(
-                r"(?:^|(?<=/))(\w+)=([^/]*)/", source.file.path
-            ):  # Hive's partitions
-                columns.setdefault(key.lower(), Column(key, literal(value), "cells"))
+            for key, value in re.findall(r"(?:^|(?<=/))(\w+)=([^/]*)/", table.file.path):  # Hive's partitions
+                columns.setdefault(key.lower(), Field(key, literal(value), "cells"))
         if columns and self._named:
-            columns.setdefault("filename", Column("filename", literal(source.file.path), "values"))
-        return reading._replace(columns=tuple(columns.values()))
+            columns.setdefault("filename", Field("filename", literal(table.file.path), "values"))
+        return reading._replace(fields=tuple(columns.values()))
 
     def _raw(self, head: bool = False) -> str:
         selects = []
         for reading, alike in groupby(zip(self._readings, self.scans, strict=True), lambda pair: pair[0]):
-            if reading.columns:
+            if reading.fields:
                 urls = [(head and scan.head_url) or scan.url for _, scan in alike]
                 columns = ", ".join(
-                    f"{each.expression} AS {identifier(each.name)}" for each in reading.columns
+                    f"{each.expression} AS {identifier(each.name)}" for each in reading.fields
                 )
                 reader = f"{reading.reader}({urls}, hive_partitioning=false, {reading.options})"
                 selects.append(f"SELECT {columns} FROM {reader} WHERE {reading.condition}")
@@ -216,10 +212,9 @@ class Table:
         return found
 
     def _infer(self, cells: dict[str, list[str | None]]) -> dict[str, ColumnType]:
-        dialect = self.scans[0].source.dialect
         # One column's decimal comma settles another's 1.234, unless we printed that number ourselves.
         written = {name: column for name, column in cells.items() if self._holds[name] != "numbers"}
-        found = infer_types(list(written.values()), dialect.delimiter if dialect else ",")
+        found = infer_types(list(written.values()), self.scans[0].delimiter or ",")
         types = dict(zip(written, found, strict=True))
         return {
             name: _within(self._holds[name], types.get(name) or infer_type(cells[name])) for name in cells

@@ -4,19 +4,18 @@ import re
 import time
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any, NamedTuple
 
 import duckdb
 
 from lookonly._core.cache import CACHE, weigh_lines
 from lookonly._core.errors import LookError
 from lookonly._core.limits import MAX_BUDGET, MB
+from lookonly._sql.exchange import Window, list_tables
 from lookonly._sql.faults import explained
 from lookonly._sql.query import Query
 from lookonly._sql.statement import Statement
 from lookonly._views.tables.duckdb_rows import line_of, printed
 from lookonly._views.tables.rows import csv_line
-from lookonly._worker import ask
 from lookonly._worker.engine import Engine
 
 _SENT_CHARACTERS = 60_000
@@ -26,19 +25,8 @@ _MOST_KEPT = 4 * MB
 _MOST_ROWS = 1 << 61
 
 
-class _Rows(NamedTuple):
-    """A stretch of a result, from row `first` on."""
-
-    columns: str
-    first: int
-    lines: list[str]
-    total: int | None
-    facts: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()
-
-
-def window(path: str, sql: str, start: int) -> dict[str, Any]:
-    """Return a few pages' worth of lines from row `start`, with the other fields of `_Rows`."""
+def window(path: str, sql: str, start: int) -> Window:
+    """Return a few pages' worth of lines from row `start`."""
     with Engine() as engine:
         query = Query(engine)
         try:
@@ -48,16 +36,16 @@ def window(path: str, sql: str, start: int) -> dict[str, Any]:
         except RecursionError:
             raise LookError("too_large", "sql is nested too deeply. Split it up with WITH.") from None
     lines = _take(islice(rows.lines, start - rows.first, None), _SENT_CHARACTERS)
-    return rows._replace(lines=lines)._asdict()
+    return rows._replace(lines=lines)
 
 
-def _rows(query: Query, statement: Statement, call: tuple[str, str], start: int) -> _Rows:
+def _rows(query: Query, statement: Statement, call: tuple[str, str], start: int) -> Window:
     if statement.lists_tables:
-        names, _ = ask(None)
-        return _Rows("name", 1, [csv_line([name]) for name in names], len(names))
+        names = list_tables().names
+        return Window("name", 1, [csv_line([name]) for name in names], len(names))
     query.resolve(statement)
     key = (query.key, "result", call)
-    rows: _Rows | None = CACHE.take(key)
+    rows: Window | None = CACHE.take(key)
     if rows is None or not rows.first < start < rows.first + len(rows.lines):
         query.engine.use_threads(query.is_large)
         rows = query.run(statement, lambda: _execute(query, statement, start))
@@ -66,19 +54,19 @@ def _rows(query: Query, statement: Statement, call: tuple[str, str], start: int)
     return rows
 
 
-def _execute(query: Query, statement: Statement, start: int) -> _Rows:
+def _execute(query: Query, statement: Statement, start: int) -> Window:
     began = time.monotonic()
     connection = query.engine.connection
     relation = connection.sql(statement.sql)
     names, types = relation.columns, list(map(str, relation.types))
-    steadied, parallel = statement.steadied(len(names), query.is_large)
+    repeatable, parallel = statement.repeatable(len(names), query.is_large)
     query.engine.use_threads(parallel)
     connection.execute("SELECT setseed(0)")  # so that every page of a random sample is of the same sample
     # OFFSET changes how a sort is done, and with it the order of ties.
     first = start if statement.keeps_file_order else 1
     offset = f"OFFSET {min(first - 1, _MOST_ROWS)}" if first > 1 else ""
     rows = query.engine.stream(
-        f"SELECT {printed(enumerate(types), MAX_BUDGET + 1)} FROM ({steadied or statement.sql}) {offset}"
+        f"SELECT {printed(enumerate(types), MAX_BUDGET + 1)} FROM ({repeatable or statement.sql}) {offset}"
     )
     passed = first - 1 + sum(1 for _ in islice(rows, min(start - first, _MOST_ROWS)))
     lines = _take(map(line_of, rows), _KEPT_CHARACTERS)
@@ -86,7 +74,7 @@ def _execute(query: Query, statement: Statement, start: int) -> _Rows:
         map(line_of, rows), min(_KEPT_FOR_EACH_SECOND * (time.monotonic() - began - 0.1), _MOST_KEPT)
     )
     is_known = next(rows, None) is None and (bool(lines) or first == 1)
-    return _Rows(csv_line(map(_plain_name, names)), start, lines, passed + len(lines) if is_known else None)
+    return Window(csv_line(map(_plain_name, names)), start, lines, passed + len(lines) if is_known else None)
 
 
 def _plain_name(name: str) -> str:

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from lookonly._core.errors import LookError
 from lookonly._core.wording import listed
-from lookonly._sql.source import Options, literal
+from lookonly._views.tables.quoting import literal
+from lookonly._views.tables.table import Options
 from lookonly._worker.engine import Engine
 
 Node = dict[str, Any]
@@ -134,7 +135,7 @@ class Statement:
             or self._depends_on_arrival
         )
 
-    def steadied(self, width: int, parallel: bool) -> tuple[str | None, bool]:
+    def repeatable(self, width: int, parallel: bool) -> tuple[str | None, bool]:
         """Make the order of rows repeatable, so that pages fit together.
 
         One thread always repeats itself. Several do only if the order is that of a file, or leaves no ties.
@@ -271,7 +272,7 @@ def _reader_arguments(function: Node) -> tuple[tuple[str, ...], Options]:
     """Return the files and the options of a call such as `read_csv('a.csv', header=false)`."""
     reader = function["function_name"]
     given: list[Node] = []
-    options: Options = {}
+    options: dict[str, str] = {}
     for argument in function.get("arguments", ()):
         name, value = argument.get("name"), argument["expression"]
         if value["type"] == "COMPARE_EQUAL" and "column_names" in value["left"]:

@@ -7,13 +7,13 @@ only then the legacy encodings.
 import codecs
 import re
 from itertools import islice
-from typing import NamedTuple
 
 from lookonly._core.cache import CACHE
 from lookonly._core.errors import LookError
 from lookonly._core.limits import MB
 from lookonly._fs import File
 from lookonly._fs.files import BLOCK, HEAD
+from lookonly._text.codec import Encoding
 
 _SCANNED_WHOLE = 4 * MB
 _FEW_STRAYS = 50
@@ -25,28 +25,6 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _NOT_CONTROL = bytes(set(range(256)) - set(range(32)) | set(b"\t\n\r\f\b\a\v\x1b\x1a\x1c\x1d\x1e\x1f"))
-
-
-class Encoding(NamedTuple):
-    """How a file is decoded.
-
-    Attributes:
-        codec: A Python codec that neither expects nor strips a byte-order mark.
-        basis: "given" by the caller, "mark", "valid" as UTF-8, "declared" in the file, or "guessed".
-        mark: The length of the byte-order mark.
-        rival: Another codec that fits almost as well and gives different text.
-    """
-
-    codec: str
-    basis: str
-    mark: int = 0
-    rival: str | None = None
-
-    def __str__(self) -> str:
-        if self.rival:
-            return f'{self.codec} (guessed; if wrong, try encoding="{self.rival}")'
-        remark = {"guessed": " (guessed)", "declared": " (declared)"}.get(self.basis, "")
-        return self.codec + (" with BOM" if self.mark else remark)
 
 
 UTF8 = Encoding("utf-8", "valid")

@@ -10,7 +10,7 @@ import re
 from itertools import islice
 
 from lookonly._fs.files import BLOCK
-from lookonly._text.encoding import Encoding
+from lookonly._text.codec import Encoding
 from lookonly._text.oddness import oddness
 
 _DECLARATION = re.compile(

@@ -11,14 +11,8 @@ from lookonly._core.limits import MAX_BUDGET, MB
 from lookonly._core.properties import cached_property
 from lookonly._fs import File
 from lookonly._fs.files import BLOCK, HEAD
-from lookonly._text.encoding import (
-    UTF8,
-    Encoding,
-    detect_encoding,
-    encoding_from,
-    is_mostly_utf8,
-    named_encoding,
-)
+from lookonly._text.codec import Encoding
+from lookonly._text.encoding import UTF8, detect_encoding, encoding_from, is_mostly_utf8, named_encoding
 from lookonly._text.line_index import LineIndex
 
 LONGEST_LINE = MAX_BUDGET + 1
@@ -96,6 +90,13 @@ class Text:
     def chunks(self, offset: int | None = None) -> Iterator[str]:
         """Yield the exact text in pieces, line ends kept, from the start or from a line's byte offset."""
         return (chunk for chunk, _ in self._decode(self.encoding.mark if offset is None else offset) if chunk)
+
+    def after(self, characters: int, offset: int | None = None) -> Iterator[str]:
+        """Like `chunks`, without the first `characters`."""
+        for chunk in self.chunks(offset):
+            if characters < len(chunk):
+                yield chunk[characters:]
+            characters = max(characters - len(chunk), 0)
 
     def whole(self) -> str:
         """Return all of the text, within the limit for a file that is parsed whole."""

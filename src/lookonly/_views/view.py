@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import takewhile
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from lookonly._core.errors import LookError, did_you_mean
 from lookonly._core.properties import cached_property
@@ -11,6 +11,10 @@ from lookonly._core.reply import Image
 from lookonly._core.wording import counted, escape_name, listed, shortened, size_text
 from lookonly._fs import File
 from lookonly._text import Text
+from lookonly._views.omissions import Omission
+
+if TYPE_CHECKING:
+    from lookonly._views.tables.table import Table
 
 
 class Lines(Protocol):
@@ -75,13 +79,20 @@ class Content(NamedTuple):
 
     Attributes:
         lines: The lines.
-        notes: Shown as `# ` lines above them, on every page: what was left out, or why there is nothing.
+        notes: Shown as `# ` lines above them, on every page: how to read them, or why there are none.
         reminder: A note for pages that do not begin at the first line, such as a table's columns.
+        omissions: What the lines leave out or guess.
     """
 
     lines: Lines
     notes: Sequence[str] = ()
     reminder: str | None = None
+    omissions: Sequence[Omission] = ()
+
+    @property
+    def remarks(self) -> list[str]:
+        """The notes and the omissions, as they are shown."""
+        return [*self.notes, *map(str, self.omissions)]
 
 
 class Section(NamedTuple):
@@ -120,6 +131,8 @@ class View:
 
     is_picture = False
     """Whether `read` shows `picture` unless told otherwise."""
+    is_binary = False
+    """Whether its lines are a hex dump of the file."""
 
     def __init__(self, file: File) -> None:
         self.file = file
@@ -141,6 +154,26 @@ class View:
     def outline(self, part: str | None) -> Iterable[Part]:
         """Return the file's parts, or those inside `part`."""
         raise NotImplementedError
+
+    def omissions(self, part: str | None) -> Iterable[Omission]:
+        """Return what an outline of `part` must add: those known without loading every section."""
+        return ()
+
+    def tables(self) -> Sequence["Table"]:
+        """Return the tables that SQL can name. A file that is one table gives it the name ""."""
+        return ()
+
+    def main_table(self) -> "Table":
+        """Return the table that SQL calls `t`."""
+        tables = self.tables()
+        if not tables:
+            raise NotATable(self)
+        tables[0].others = tuple(each.name for each in tables[1:])
+        return tables[0]
+
+    def unlisted_table(self, name: str) -> "Table | None":
+        """Return a table that has this name though `tables` does not list it, such as a JSON Pointer's."""
+        return None
 
     def part_from(self, name: str, part: str | None) -> str:
         """Return the `part` that goes on with `part` from its section `name`, for a footer."""
@@ -165,6 +198,15 @@ class View:
         return LookError("bad_argument", f'{self.file.path} has no part "{shortened(part, 200)}".{hint}')
 
 
+class NotATable(LookError):
+    def __init__(self, view: View) -> None:
+        super().__init__(
+            "bad_format",
+            f"{view.file.path} is {view.kind}, not a table. query reads CSV, JSON, JSONL, Parquet, "
+            "spreadsheets and SQLite; use read or search for this file.",
+        )
+
+
 class LinedView(View):
     """One run of lines, whose parts are ranges of them: code, Markdown, a converted document."""
 
@@ -174,6 +216,9 @@ class LinedView(View):
     def parts(self) -> Sequence[Part]:
         """Return the parts in order, outer before inner, each with `first` and `last`."""
         return []
+
+    def omissions(self, part: str | None) -> Iterable[Omission]:
+        yield from self.content().omissions
 
     def find_part(self, part: str) -> Part:
         """Return the part of this name, or the only one that it can be short for."""

@@ -11,6 +11,7 @@ from lookonly._core.errors import LookError
 from lookonly._core.limits import WORKER_BYTES
 from lookonly._core.wording import shortened, size_text
 from lookonly._fs.files import DiskFile, File
+from lookonly._worker import plain
 from lookonly._worker.confinement import confine
 from lookonly._worker.process import read_frame, write_frame
 
@@ -28,7 +29,7 @@ class Channel:
         """The path of the latest file received, to name in errors."""
 
     def send(self, verb: str, value: object) -> None:
-        write_frame(self._output, pickle.dumps((verb, value), pickle.HIGHEST_PROTOCOL))
+        write_frame(self._output, plain.dumps((verb, value)))
 
     def receive(self) -> Any:
         frame = read_frame(self._input)

@@ -1,4 +1,4 @@
-"""A DuckDB that can reach nothing but the bytes that we put on its shelf. Runs in the worker."""
+"""A DuckDB that can reach nothing but the bytes that we register with it. Runs in the worker."""
 
 import io
 import os
@@ -43,7 +43,7 @@ _LOCKS = f"""
 """
 _serials = count()
 _calls = count(1)
-_idle: list[tuple[duckdb.DuckDBPyConnection, "_Shelf"]] = []
+_idle: list[tuple[duckdb.DuckDBPyConnection, "_FileSystem"]] = []
 
 
 class Stream:
@@ -92,14 +92,14 @@ class Engine:
         self._began = time.monotonic()
         self._labels: dict[str, str] = {}
         self._threads = 1
-        self._database, self._shelf = _idle.pop() if _idle else _locked_database()
+        self._database, self._files = _idle.pop() if _idle else _locked_database()
         self.connection = self._database.cursor()
         self.connection.execute("SET enable_progress_bar = false")
 
-    def shelve(self, content: File | Stream, label: str) -> str:
+    def register(self, content: File | Stream, label: str) -> str:
         """Return the name by which SQL reads this. A Stream must be read as gzip, which its name says."""
         url = f"{_PROTOCOL}://{next(_serials)}.{'gz' if isinstance(content, Stream) else 'bytes'}"
-        self._shelf.contents[url] = content
+        self._files.contents[url] = content
         self._labels[url] = label
         return url
 
@@ -122,8 +122,8 @@ class Engine:
 
     def raise_read_failure(self) -> None:
         """Raise what went wrong in our own reading, which DuckDB reports only as text."""
-        if self._shelf.failures:
-            raise self._shelf.failures[0]
+        if self._files.failures:
+            raise self._files.failures[0]
 
     def reworded(self, error: Exception) -> str:
         """Return an error's cause on one line, with paths for our names and without the SQL that we made."""
@@ -141,22 +141,22 @@ class Engine:
         self.connection.close()
         # Closing is what gives back the threads and the memory of a large query.
         is_brief = time.monotonic() - self._began < _BRIEF_SECONDS and self._threads == 1
-        if is_brief and not failure and not self._shelf.failures and next(_calls) % _MOST_CALLS:
-            _idle.append((self._database, self._shelf))
+        if is_brief and not failure and not self._files.failures and next(_calls) % _MOST_CALLS:
+            _idle.append((self._database, self._files))
         else:
             self._database.close()
-        self._shelf.contents.clear()
+        self._files.contents.clear()
 
 
-def _locked_database() -> tuple[duckdb.DuckDBPyConnection, "_Shelf"]:
-    database, shelf = duckdb.connect(":memory:", config=_SETTINGS), _Shelf()
-    database.register_filesystem(shelf)
+def _locked_database() -> tuple[duckdb.DuckDBPyConnection, "_FileSystem"]:
+    database, files = duckdb.connect(":memory:", config=_SETTINGS), _FileSystem()
+    database.register_filesystem(files)
     database.execute(_LOCKS)
-    return database, shelf
+    return database, files
 
 
-class _Shelf(AbstractFileSystem):  # type: ignore[misc]
-    """A file system with no way to write, and no names but those that `shelve` gave out."""
+class _FileSystem(AbstractFileSystem):  # type: ignore[misc]
+    """A file system with no way to write, and no names but those that `register` gave out."""
 
     protocol = _PROTOCOL
     cachable = False
@@ -189,9 +189,9 @@ class _Shelf(AbstractFileSystem):  # type: ignore[misc]
 
 
 class _Handle(io.RawIOBase):
-    def __init__(self, read_at: Callable[[int, int], bytes], shelf: _Shelf) -> None:
+    def __init__(self, read_at: Callable[[int, int], bytes], files: _FileSystem) -> None:
         self._read_at = read_at
-        self._failures = shelf.failures
+        self._failures = files.failures
         self._position = 0
 
     def read(self, size: int = -1) -> bytes:

@@ -20,6 +20,7 @@ from lookonly._core.errors import Kind, LookError
 from lookonly._core.limits import WORKER_BYTES
 from lookonly._core.wording import size_text
 from lookonly._fs import File
+from lookonly._worker import plain
 from lookonly._worker.process import Process, ProcessDied, package_folders
 
 P = ParamSpec("P")
@@ -28,14 +29,6 @@ T = TypeVar("T")
 _MOST_WORKERS = 4
 _MOST_IDLE = 2
 _MOST_DESCRIPTORS = 200  # in one message; further files are read through us
-_PLAIN_CLASSES = {
-    ("datetime", "date"),
-    ("datetime", "datetime"),
-    ("datetime", "time"),
-    ("datetime", "timedelta"),
-    ("datetime", "timezone"),
-    ("decimal", "Decimal"),
-}
 # -I keeps the current folder and PYTHONPATH out, so a project's own json.py cannot shadow ours.
 _BOOT = (
     "import sys; sys.path += sys.argv[2:]; from lookonly._worker.child import serve; serve(int(sys.argv[1]))"
@@ -110,7 +103,7 @@ class _Worker:
         try:
             self._send(request, lent)
             while True:
-                verb, value = _PlainUnpickler(io.BytesIO(self.process.receive("parsing or computing"))).load()
+                verb, value = plain.loads(self.process.receive("parsing or computing"))
                 if verb in ("result", "error", "crash"):
                     break
                 try:
@@ -177,13 +170,6 @@ class _LendingPickler(pickle.Pickler):
             self.fds.append(file.fd)
         self._lent.append(file)
         return (len(self._lent) - 1, slot, file.path, file.name, file.key, file.mtime, file.known_size)
-
-
-class _PlainUnpickler(pickle.Unpickler):
-    def find_class(self, module: str, name: str) -> Any:
-        if (module, name) not in _PLAIN_CLASSES:
-            raise pickle.UnpicklingError(f"a worker may return only plain data, not {module}.{name}")
-        return super().find_class(module, name)
 
 
 class _Pool:

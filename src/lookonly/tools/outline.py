@@ -1,6 +1,7 @@
 """The `outline` tool."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from lookonly._context import Call, Privilege, require_start
 from lookonly._core.errors import LookError
@@ -35,7 +36,9 @@ def run(ctx: Call, path: str, part: str | None = None, start: int = 1) -> Reply:
                 )
             rows = _rows(folder_outline(view, ctx.pager.listing_bytes, skip=start - 1), start)
             return ctx.pager.page(f"{view.path} · top-level names of each source file", rows, noun=None)
-        return ctx.pager.page(lambda: view.title, _rows(view.outline(part or None), start), noun=None)
+        omitted = (Part(None, str(each)) for each in view.omissions(part or None))
+        parts = chain(view.outline(part or None), omitted)
+        return ctx.pager.page(lambda: view.title, _rows(parts, start), noun=None)
 
 
 def _rows(parts: Iterable[Part], start: int) -> Iterator[Row]:

@@ -58,7 +58,7 @@ def run(
 
 
 def _whole(ctx: Call, view: View) -> Reply | None:
-    if not isinstance(view, TextView) or view.content().notes:
+    if not isinstance(view, TextView) or view.content().remarks:
         return None
     return ctx.pager.whole(lambda: view.title, view.file.known_size or 0, view.text.read())
 
@@ -103,7 +103,7 @@ def _section_rows(view: View, section: Section, part: str | None, start: int, co
         raise LookError("bad_argument", f"start is {start:,}, past the end of {where} ({size}). {hint}")
     number = first[0] if first else 1
     reminder = content.reminder if number != 1 and start != 1 else None
-    for text in filter(None, (section.name, *content.notes, reminder)):
+    for text in filter(None, (section.name, *content.remarks, reminder)):
         yield note(text, number, part)
     if first:
         yield Row(number, first[1], number, part)

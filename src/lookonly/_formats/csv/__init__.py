@@ -1,7 +1,7 @@
 """CSV and TSV files: their exact lines, or one column."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -15,6 +15,7 @@ from lookonly._views.view import Content, Part, Section, TextView, unique_names
 
 if TYPE_CHECKING:
     from lookonly._formats.csv.dialect import Dialect
+    from lookonly._views.tables.table import Table
 
 _ROWS_BETWEEN_MARKS = 2_000
 _COUNTED_CELLS = 2_000_000
@@ -43,6 +44,11 @@ class CsvView(TextView):
         header = f"header on line {dialect.skip + 1}" if dialect.header else "no header"
         return [split, header, *super().facts()]
 
+    def tables(self) -> Sequence["Table"]:
+        from lookonly._formats.csv.table import CsvTable
+
+        return [CsvTable(self.text, {})]
+
     def content(self) -> Content:
         dialect = self.dialect
         if not dialect.header:
@@ -59,10 +65,10 @@ class CsvView(TextView):
 
     def outline(self, part: str | None) -> Iterator[Part]:
         from lookonly._views.tables.cell_types import infer_types
-        from lookonly._views.tables.rows import recalled
+        from lookonly._views.tables.rows import cached
 
         chosen = range(len(self._names)) if part is None else [self._index_of(part)]
-        sample, size, warnings = recalled((self.file.key, "CSV survey", self.dialect), self._survey)
+        sample, size, warnings = cached((self.file.key, "CSV survey", self.dialect), self._survey)
         yield Part(None, size)
         yield from (Part(None, warning) for warning in (*self.dialect.warnings, *warnings))
         columns = [[row[at] if at < len(row) else "" for row in sample] for at in range(len(self._names))]
@@ -171,8 +177,6 @@ def view(text: Text) -> CsvView:
 
 def recognises(text: Text) -> bool:
     """Whether text under a name that exports are also given opens with lines of equally many cells."""
-    if text.file.suffix not in (".txt", ".dat", ".xls", ".xlsx"):
-        return False
     lines = [
         line for line in text.file.head[:8192].replace(b"\0", b"").split(b"\n")[:-1][:20] if line.strip()
     ]

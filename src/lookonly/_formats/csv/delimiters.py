@@ -8,20 +8,20 @@ from lookonly._formats.csv.syntax import Syntax, parser, split_lines
 
 NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe"}
 
-_BY_SUFFIX = {".tsv": "\t", ".tab": "\t", ".psv": "|"}
+_BY_FORMAT = {"TSV": "\t", "PSV": "|"}
 _PRIOR = {",": 1.0, ";": 1.01, "\t": 1.03, "|": 0.97}
 _CLOSE = 0.85
 _MOST_ROWS = 100
 
 
 def guess_syntax(
-    lines: Sequence[str], suffix: str, delimiter: str | None, quote: str | None
+    lines: Sequence[str], claimed: str, delimiter: str | None, quote: str | None
 ) -> tuple[Syntax, str]:
     """Return the likeliest syntax that agrees with what is given, and a delimiter nearly as likely or ""."""
     sample = "".join(lines)
     if delimiter is not None:
         return _quoting(lines, sample, delimiter, quote), ""
-    usual = _BY_SUFFIX.get(suffix)
+    usual = _BY_FORMAT.get(claimed)
     scored = []
     for candidate in NAMES:
         if candidate in sample and candidate != quote:

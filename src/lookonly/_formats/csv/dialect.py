@@ -8,8 +8,9 @@ from lookonly._core.errors import LookError
 from lookonly._core.limits import MB
 from lookonly._core.wording import counted, listed, shortened
 from lookonly._formats.csv.delimiters import NAMES, guess_syntax
-from lookonly._formats.csv.rows import FENCE, Dialect, numbered_rows, records, rows, text_from
+from lookonly._formats.csv.rows import FENCE, Dialect, numbered_rows, records, rows
 from lookonly._formats.csv.syntax import Syntax, split_lines
+from lookonly._formats.registry import by_suffix
 from lookonly._text.text import Text
 from lookonly._views.tables.header_row import column_names, filled, find_layout, has_second_header
 
@@ -99,7 +100,7 @@ def _sniff(
         if comments:
             warnings.append(f"Skipped {counted(comments, 'comment line')} above the table.")
 
-    syntax, rival = guess_syntax(opening.lines, text.file.suffix, delimiter, quote)
+    syntax, rival = guess_syntax(opening.lines, by_suffix(text.file.name).name, delimiter, quote)
     if rival:
         names = delimiter_name(syntax.delimiter), delimiter_name(rival)
         warnings.append("The delimiter was taken to be {}, but {} fits nearly as well.".format(*names))
@@ -133,7 +134,7 @@ def _offset_after(text: Text, lines: int) -> int:
 def _opening(text: Text, offset: int, skip: int) -> _Opening:
     """Read whole lines from the first that is not blank: enough to judge by, even if they are long."""
     sample, whole = "", True
-    for chunk in text_from(text, offset):
+    for chunk in text.after(offset):
         sample += chunk
         if sample.isspace() or sample.startswith(("\n", "\r")):
             body = sample.lstrip()
@@ -171,7 +172,7 @@ def _past_comments(
             return original, 0
     if not count or not opening.lines:
         return original, 0
-    syntax, _ = guess_syntax(opening.lines, text.file.suffix, delimiter, quote)
+    syntax, _ = guess_syntax(opening.lines, by_suffix(text.file.name).name, delimiter, quote)
     below, _ = _parse(opening.lines, syntax)
     comment = _parse(last.lines[:1], syntax)[0][0]
     if len(comment) != len(below[0]) or (len(comment) == 1 and comment[0].startswith("# ")):

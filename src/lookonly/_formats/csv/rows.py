@@ -96,14 +96,6 @@ def numbered_rows(
     return islice(_numbered_rows(text, dialect, warnings, None), dialect.header, None)
 
 
-def text_from(text: Text, offset: int, entry: int | None = None) -> Iterator[str]:
-    """Yield the text in pieces, from `offset` characters after its start or after the byte `entry`."""
-    for chunk in text.chunks(entry):
-        if offset < len(chunk):
-            yield chunk[offset:]
-        offset = max(offset - len(chunk), 0)
-
-
 def _dicts(text: Text, dialect: Dialect, warnings: list[str] | None) -> Iterator[dict[str, str]]:
     columns = dialect.columns
     width = len(columns)
@@ -165,7 +157,7 @@ class _Feed:
     def _whole_lines(self) -> Iterator[str]:
         held: list[str] = []
         size = 0
-        for chunk in text_from(self._text, self._offset, self._entry):
+        for chunk in self._text.after(self._offset, self._entry):
             end = chunk.rfind(self._text.newline) + 1
             if end:
                 yield "".join([*held, chunk[:end]])

@@ -14,11 +14,9 @@ from lookonly._formats.office.containers import (
     zip_mimetype,
     zip_names,
 )
+from lookonly._formats.registry import by_suffix
 from lookonly._fs import File
 from lookonly._views.view import Content, LinedView, LineList, Part
-
-_ZIP_SUFFIXES = ".docx .docm .dotx .dotm .pptx .pptm .ppsx .potx .odt .ott .odp .otp .epub"
-_OLE_SUFFIXES = ".doc .dot .ppt .pps .pot .docx .pptx"
 
 
 class DocumentView(LinedView):
@@ -65,8 +63,8 @@ def view(file: File) -> DocumentView | None:
         raise LookError(
             "bad_format", f"{file.path} is an encrypted Office file. Ask for a copy without a password."
         )
-    broken_zip = file.head.startswith(ZIP) and not zip_names(file) and file.suffix in _ZIP_SUFFIXES.split()
-    if broken_zip or (file.head.startswith(OLE) and not streams and file.suffix in _OLE_SUFFIXES.split()):
+    is_broken = file.head.startswith((ZIP, OLE)) and not (streams or zip_names(file))
+    if is_broken and by_suffix(file.name).module in ("document", "slides"):
         raise LookError(
             "bad_format",
             f"{file.path} is a truncated or corrupt {file.suffix[1:].upper()} file: the directory of its "

@@ -1,19 +1,34 @@
-"""JSON, also with comments: exact lines, whose parts are JSON Pointers."""
+"""JSON, also with comments, and JSON Lines: exact lines, whose parts are JSON Pointers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from lookonly._core.properties import cached_property
 from lookonly._formats.json.kinds import json_kind
+from lookonly._formats.registry import by_suffix
+from lookonly._fs import File
 from lookonly._text import Text
 from lookonly._views.trees.views import Shown, TreeView
 
 if TYPE_CHECKING:
     from lookonly._formats.json.scanner import Scanner
+    from lookonly._views.tables.table import Table
     from lookonly._views.trees.shape import Sample
 
 
-class JsonView(TreeView):
+class _TabularView(TreeView):
+    """The file is a table, and so is the value at any pointer."""
+
+    def tables(self) -> Sequence["Table"]:
+        return [self.unlisted_table("")]
+
+    def unlisted_table(self, name: str) -> "Table":
+        from lookonly._formats.json.table import JsonTable
+
+        return JsonTable(self.text, name, is_lines=isinstance(self, JsonLinesView))
+
+
+class JsonView(_TabularView):
     kind = "JSON"
 
     def show(self, part: str) -> Shown:
@@ -43,13 +58,38 @@ class JsonView(TreeView):
         return Scanner(as_utf8(self.text), self.text.newline)
 
 
+class JsonLinesView(_TabularView):
+    """To a pointer the file is an array of its records, from /0."""
+
+    kind = "JSONL"
+
+    def show(self, part: str) -> Shown:
+        from lookonly._formats.json.record_parts import shown_record
+
+        return shown_record(self.text, part)
+
+    def sample(self, pointer: str) -> "Sample":
+        from lookonly._formats.json.record_parts import sampled_file, sampled_record
+
+        return sampled_record(self.text, pointer) if pointer else sampled_file(self.text)
+
+    def members(self, pointer: str) -> Iterable[tuple[Any, Any]]:
+        from lookonly._formats.json.record_parts import members_at
+
+        return members_at(self.text, pointer)
+
+
+def shown_as_json(value: Any, file: File, pointer: str, remark: str) -> Shown:
+    """Show a parsed value of another format, which has no text of its own."""
+    from lookonly._formats.json.parts import shown_as_json
+
+    return shown_as_json(value, file, pointer, remark)
+
+
 def recognises(text: Text) -> bool:
     return json_kind(text) is not None
 
 
 def view(text: Text) -> TreeView:
-    if json_kind(text, "json") == "jsonl":
-        from lookonly._formats.json.lines import JsonLinesView
-
-        return JsonLinesView(text)
-    return JsonView(text)
+    is_lines = json_kind(text, by_suffix(text.file.name).read_mode or "json") == "jsonl"
+    return JsonLinesView(text) if is_lines else JsonView(text)

@@ -11,6 +11,7 @@ from lookonly._core.reply import Image
 from lookonly._core.wording import counted, listed, shortened, size_text
 from lookonly._formats.notebook.cells import Cell, NotANotebook, Notebook, read_notebook
 from lookonly._formats.notebook.outputs import output_lines, summary
+from lookonly._formats.registry import by_suffix
 from lookonly._fs import MemoryFile
 from lookonly._text import Text
 from lookonly._views.view import Content, LineList, PagedView, TextView, View, unique_names
@@ -87,7 +88,7 @@ class _BrokenView(TextView):
 def view(text: Text) -> View | None:
     notebook = CACHE.get((text.file.key, "notebook", text.encoding), lambda: _parse(text), _weight)
     if isinstance(notebook, str):
-        return _BrokenView(text, notebook) if text.file.suffix == ".ipynb" else None
+        return _BrokenView(text, notebook) if by_suffix(text.file.name).module == "notebook" else None
     return NotebookView(text, notebook)
 
 

@@ -1,63 +1,63 @@
-"""Parquet files: rows as CSV, whose parts are the columns."""
+"""Parquet files: one table, which DuckDB reads."""
 
-from collections.abc import Iterable, Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from lookonly._core.errors import LookError
-from lookonly._core.properties import cached_property
-from lookonly._core.wording import counted, shortened
+from lookonly._core.wording import counted
+from lookonly._formats.registry import by_suffix
 from lookonly._fs import File
-from lookonly._views.tables.rows import BatchedLines, csv_line, in_worker_by_name, recalled
-from lookonly._views.view import Content, Part, Section, View, unique_names
+from lookonly._views.tables.duckdb_rows import line_of
+from lookonly._views.tables.rows import Batch, take_batch
+from lookonly._views.tables.table import Column, Table
+from lookonly._views.tables.view import TableView
 
-_ROWS = __name__ + ".rows"
-_Layout = tuple[list[tuple[str, str]], int, int]
+if TYPE_CHECKING:
+    from lookonly._formats.parquet.reader import Footer
+    from lookonly._views.tables.scans import Scan
+    from lookonly._worker.engine import Engine
 
 
-class ParquetView(View):
+class ParquetTable(Table):
     kind = "Parquet"
 
-    def facts(self) -> list[str]:
-        columns, rows, _ = self._layout
-        return [counted(rows, "row"), counted(len(columns), "column")]
+    def columns(self) -> Sequence[Column]:
+        return self._footer().columns
 
-    def sections(self, part: str | None) -> Iterable[Section]:
-        return [Section(None, partial(self._content, self._select(part)))]
+    def rows(self, skip: int = 0) -> Iterator[Sequence[object]]:
+        return self._select(None, skip, self.count())
 
-    def outline(self, part: str | None) -> Iterator[Part]:
-        columns, rows, groups = self._layout
-        chosen = self._select(part)
-        yield Part(None, f"{counted(rows, 'row')} in {counted(groups, 'row group')}")
-        yield from (Part(self._names[index], columns[index][1]) for index in chosen)
+    def count(self) -> int:
+        return self._footer().rows
 
-    @cached_property
-    def _layout(self) -> _Layout:
-        ask = partial(in_worker_by_name, _ROWS, "layout", self.file)
-        layout: _Layout = recalled((self.file.key, "Parquet layout"), ask)
-        return layout
+    def is_empty(self) -> bool:
+        return not self.count()
 
-    @cached_property
-    def _names(self) -> list[str]:
-        return unique_names(name for name, _ in self._layout[0])
+    def summary(self) -> str:
+        return f"{counted(self.count(), 'row')} in {counted(self._footer().groups, 'row group')}"
 
-    def _select(self, part: str | None) -> list[int]:
-        if part is None:
-            return list(range(len(self._names)))
-        for fold in (str, str.casefold):
-            if found := [index for index, name in enumerate(self._names) if fold(name) == fold(part)]:
-                return found[:1]
-        raise self.no_such_part(part, self._names)
+    def lines(self, column: int | None, start: int, most: int) -> Batch:
+        most = min(most, self.count() - start + 1)
+        return take_batch(enumerate(map(line_of, self._select(column, start - 1, most)), start), most)
 
-    def _content(self, chosen: list[int]) -> Content:
-        columns, rows, _ = self._layout
-        wanted = [(index, columns[index][1]) for index in chosen]
-        fetch = partial(in_worker_by_name, _ROWS, "lines", self.file, wanted, rows)
-        heading = "columns: " + shortened(csv_line(columns[index][0] for index in chosen), 4000)
-        return Content(BatchedLines(fetch, lambda: rows), [heading] + ["It has no rows."] * (rows == 0))
+    def scan(self, engine: "Engine") -> "Scan":
+        from lookonly._formats.parquet.reader import ParquetScan
+
+        return ParquetScan(engine, self)
+
+    def _footer(self) -> "Footer":
+        from lookonly._formats.parquet.reader import footer_of
+
+        return footer_of(self.file)
+
+    def _select(self, column: int | None, skip: int, most: int) -> Iterator[Sequence[object]]:
+        from lookonly._formats.parquet.reader import printed_rows
+
+        return printed_rows(self.file, column, skip, most) if most > 0 else iter(())
 
 
-def view(file: File) -> ParquetView | None:
-    if b"\0" not in file.head and file.suffix not in (".parquet", ".pq"):
+def view(file: File) -> TableView | None:
+    if b"\0" not in file.head and by_suffix(file.name).module != "parquet":
         return None  # text that begins with PAR1 or PARENT
     ending = file.read_at(max(file.size - 4, 0), 4)
     if ending == b"PARE":
@@ -68,4 +68,4 @@ def view(file: File) -> ParquetView | None:
             f"{file.path} is truncated Parquet: it lacks the footer that describes its rows. It may still "
             'be being written; mode="bytes" shows what is there.',
         )
-    return ParquetView(file)
+    return TableView(file, "Parquet", [ParquetTable(file)])

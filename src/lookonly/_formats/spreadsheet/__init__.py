@@ -1,19 +1,19 @@
 """XLSX, XLS, XLSB and ODS workbooks: each sheet as rows of CSV, under the sheet's own row numbers."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
-from typing import Any
 
 from lookonly._core.errors import LookError
 from lookonly._core.properties import cached_property
 from lookonly._core.wording import counted, listed, shortened
-from lookonly._formats.office.containers import OLE, ole_streams, require_sane_zip, zip_mimetype, zip_names
+from lookonly._formats.office.containers import OLE, ole_streams, require_sane_zip, zip_names
+from lookonly._formats.registry import by_suffix
+from lookonly._formats.spreadsheet.kinds import kind_of
+from lookonly._formats.spreadsheet.table import SheetTable
 from lookonly._fs import File
-from lookonly._views.tables.rows import COLUMNS_IN_OUTLINE, Batch, BatchedLines, in_worker_by_name, recalled
+from lookonly._views.tables.rows import COLUMNS_IN_OUTLINE, Batch, BatchedLines, cached
+from lookonly._views.tables.view import ask
 from lookonly._views.view import Content, PagedView, Part, unique_names
-
-_SUFFIXES = (".xlsx", ".xlsm", ".xltx", ".xltm", ".xlsb", ".xls", ".xlt", ".ods", ".ots")
-_WORKBOOK = __name__ + ".workbook"
+from lookonly._worker import in_worker
 
 
 class SpreadsheetView(PagedView):
@@ -21,71 +21,72 @@ class SpreadsheetView(PagedView):
         super().__init__(file)
         self.kind = kind
 
-    def tables(self) -> list[str]:
-        """Return the sheets' own names, in the order of the sections."""
-        return [name for name, _ in self._sheets]
+    def tables(self) -> Sequence[SheetTable]:
+        return self._sheets
 
     def facts(self) -> list[str]:
-        hidden = [name for name, (_, how) in zip(self.names, self._sheets, strict=True) if how]
+        hidden = [name for name, sheet in zip(self.names, self._sheets, strict=True) if sheet.is_hidden]
         sheets = f"{counted(len(self.names), 'sheet')}: {shortened(listed(self.names, 8), 120)}"
         return [sheets, *([f"hidden: {shortened(listed(hidden, 8), 80)}"] if hidden else [])]
 
     def section_names(self) -> Sequence[str]:
-        return unique_names(self.tables())
+        return unique_names(sheet.name for sheet in self._sheets)
 
     def select(self, part: str | None) -> range:
         # A sheet's own name may have spaces that its part does not.
-        if part is not None and part not in self.names and part in self.tables():
-            part = self.names[self.tables().index(part)]
-        return super().select(part)
+        own = (name for name, sheet in zip(self.names, self._sheets, strict=True) if sheet.name == part)
+        return super().select(part if part in self.names else next(own, part))
 
     def load(self, index: int) -> Content:
-        notes, reminder, last, opening = self._recall("sheet_notes", index)
-        if how := self._sheets[index][1]:
-            notes = [f"This sheet is {how}.", *notes]
+        sheet = self._sheets[index]
+        opening = ask(sheet, sheet.opening)
+        notes = ["This sheet is hidden.", *opening.notes] if sheet.is_hidden else opening.notes
 
         def fetch(start: int, most: int) -> Batch:
-            batch: Batch | None = opening if start == 1 else None
-            return batch or in_worker_by_name(_WORKBOOK, "sheet_lines", self.file, index, start, most)
+            return (
+                opening.lines if opening.lines and start == 1 else sheet.run(sheet.sheet_lines, start, most)
+            )
 
-        return Content(BatchedLines(fetch, lambda: last), notes, reminder)
+        return Content(
+            BatchedLines(fetch, lambda: opening.last_row), notes, opening.reminder, opening.omissions
+        )
 
     def describe(self, index: int) -> str:
+        sheet = self._sheets[index]
         try:
-            size, columns = self._recall("sheet_shape", index)
+            columns = ask(sheet, sheet.shape)[1]
         except LookError as error:
             if error.kind not in ("bad_format", "too_large"):
                 raise
             return error.message
-        brief = (f"{shortened(name, 60)} {kind.partition(' (')[0]}" for _, name, kind in columns)
-        return " · ".join(filter(None, (self._sheets[index][1], size, listed(brief, COLUMNS_IN_OUTLINE))))
+        brief = (f"{shortened(each.name, 60)} {each.declared.partition(' (')[0]}" for each in columns)
+        return " · ".join(filter(None, (_size(sheet), listed(brief, COLUMNS_IN_OUTLINE))))
 
     def outline(self, part: str | None) -> Iterable[Part]:
         selected = self.select(part)
         return self._details(selected[0]) if part and len(selected) == 1 else super().outline(part)
 
     def _details(self, index: int) -> Iterator[Part]:
-        size, columns = self._recall("sheet_shape", index)
-        yield Part(self.names[index], " · ".join(filter(None, (self._sheets[index][1], size))))
-        for letter, name, kind in columns:
+        sheet = self._sheets[index]
+        yield Part(self.names[index], _size(sheet))
+        for name, kind, letter in ask(sheet, sheet.shape)[1]:
             yield Part(None, f"{letter}: {name} · {kind}")
 
     @cached_property
-    def _sheets(self) -> list[tuple[str, str]]:
+    def _sheets(self) -> list[SheetTable]:
         require_sane_zip(self.file)
-        sheets: list[tuple[str, str]] = self._recall("list_sheets")
-        return sheets
-
-    def _recall(self, function: str, *arguments: object) -> Any:
-        ask = partial(in_worker_by_name, _WORKBOOK, function, self.file, *arguments)
-        return recalled((self.file.key, function, arguments), ask)
+        found = cached((self.file.key, "sheets"), lambda: in_worker(_list_sheets, self.file))
+        return [
+            SheetTable(self.file, name, index, is_hidden) for index, (name, is_hidden) in enumerate(found)
+        ]
 
 
 def view(file: File) -> SpreadsheetView | None:
     kind = kind_of(file)
     if kind:
         return SpreadsheetView(file, kind)
-    if file.suffix in _SUFFIXES and not (ole_streams(file) if file.head.startswith(OLE) else zip_names(file)):
+    contents = ole_streams(file) if file.head.startswith(OLE) else zip_names(file)
+    if by_suffix(file.name).module == "spreadsheet" and not contents:
         raise LookError(
             "bad_format",
             f"{file.path} is a truncated or corrupt {file.suffix[1:].upper()} workbook: the directory of "
@@ -94,12 +95,11 @@ def view(file: File) -> SpreadsheetView | None:
     return None
 
 
-def kind_of(file: File) -> str | None:
-    if file.head.startswith(OLE):
-        return "XLS" if {name.lower() for name in ole_streams(file)} & {"workbook", "book"} else None
-    names = zip_names(file)
-    if "xl/workbook.xml" in names:
-        return "XLSX"
-    if "xl/workbook.bin" in names:
-        return "XLSB"
-    return "ODS" if zip_mimetype(file).startswith("application/vnd.oasis.opendocument.spreadsheet") else None
+def _size(sheet: SheetTable) -> str:
+    return ("hidden · " if sheet.is_hidden else "") + ask(sheet, sheet.shape)[0]
+
+
+def _list_sheets(file: File) -> list[tuple[str, bool]]:
+    from lookonly._formats.spreadsheet.workbook import list_sheets
+
+    return list_sheets(file)

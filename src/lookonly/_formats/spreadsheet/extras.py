@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from lookonly._core.wording import counted, listed
 from lookonly._views.markup import one_line
+from lookonly._views.omissions import Omission
 
 Place = tuple[int, int]
 """A row and a column, both from 0."""
@@ -31,7 +32,7 @@ class Extras:
         self.comments: dict[Place, str] = {}
         self.merges: list[str] = []
         self.hidden: list[str] = []
-        self.notes: list[str] = []
+        self.omissions: list[Omission] = []
 
     def add_comment(self, place: Place, author: str, text: str) -> None:
         by = f" by {one_line(author)}" if author.strip() else ""

@@ -9,6 +9,7 @@ from lookonly._formats.office.containers import zip_member
 from lookonly._formats.office.package import relationships
 from lookonly._formats.spreadsheet.extras import Extras, Place, early_date, tally
 from lookonly._fs import File
+from lookonly._views.omissions import Omission
 
 _ERRORS = {
     0x00: "#NULL!",
@@ -72,7 +73,8 @@ def xlsb_extras(file: File, index: int) -> Extras:
         if kind in (_CELL_ERROR, _FORMULA_ERROR):
             extras.errors[place] = _ERRORS.get(value[0], "#ERROR")
     if any(each.kind == "comments" for each in relationships(file, member).values()):
-        extras.notes.append("Comments on cells are left out; a copy saved as XLSX would show them.")
+        what = "Comments on cells are left out; a copy saved as XLSX would show them."
+        extras.omissions.append(Omission(what, unread="comments"))
     return extras
 
 
@@ -118,11 +120,11 @@ def _xls_sheet(data: bytes, offset: int) -> Extras:
                 empty.append(struct.unpack_from("<HH", body))
         comments += kind == _NOTE
     if empty:
-        extras.notes.append(f"An empty result, or none yet, is stored for {tally(empty, 'formula')}.")
+        what = f"An empty result, or none yet, is stored for {tally(empty, 'formula')}."
+        extras.omissions.append(Omission(what))
     if comments:
-        extras.notes.append(
-            f"Left out: {counted(comments, 'comment')}, which a copy saved as XLSX would show."
-        )
+        what = f"Left out: {counted(comments, 'comment')}, which a copy saved as XLSX would show."
+        extras.omissions.append(Omission(what, unread="comments"))
     return extras
 
 

@@ -1,126 +1,32 @@
-"""Opens a workbook with calamine and answers for its sheets. Runs in the worker."""
+"""Opens a workbook with calamine and loads its sheets. Runs in the worker."""
 
 import datetime
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import Any, BinaryIO
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from lookonly._core.cache import CACHE
 from lookonly._core.errors import LookError, encrypted
-from lookonly._core.wording import counted, listed, shortened
+from lookonly._core.wording import shortened
 from lookonly._formats.office.containers import zip_member, zip_names
 from lookonly._formats.office.opendocument import require_unencrypted
 from lookonly._formats.office.package import xml_member
-from lookonly._formats.spreadsheet import kind_of, ods, records, xlsx
-from lookonly._formats.spreadsheet.extras import Extras, Place, cell_name, column_name, tally
+from lookonly._formats.spreadsheet import ods, records, xlsx
+from lookonly._formats.spreadsheet.extras import Extras, Place, cell_name
+from lookonly._formats.spreadsheet.kinds import kind_of
 from lookonly._formats.spreadsheet.narrowing import narrowed
 from lookonly._formats.spreadsheet.sheet import Sheet
 from lookonly._fs import File
-from lookonly._views.tables.rows import SAMPLED_ROWS, Batch, TypedRows, csv_line, take_batch
+from lookonly._views.omissions import Omission
 
-_MERGES_NAMED = 8
-_SMALL_SHEET = 2000  # cells
 _MOST_CELLS = 100_000_000  # calamine's own limit on a sheet's rows times its columns
 
 
-def list_sheets(file: File) -> list[tuple[str, str]]:
-    """Return each sheet's name, and "hidden" or ""."""
+def list_sheets(file: File) -> list[tuple[str, bool]]:
+    """Return each sheet's name, and whether it is hidden."""
     sheets = _workbook(file).sheets_metadata
-    return [(each.name, "" if each.visible == SheetVisibleEnum.Visible else "hidden") for each in sheets]
-
-
-def sheet_notes(file: File, index: int) -> tuple[list[str], str | None, int, Batch | None]:
-    """Return the notes for every page of a sheet, the reminder for later ones, and its last row's number.
-
-    A small sheet's lines come too, which saves a trip to the worker.
-    """
-    sheet = _sheet(file, index)
-    extras, notes = sheet.extras, []
-    if sheet.left:
-        notes.append(f"Rows begin at column {column_name(sheet.left)}.")
-    if extras.formulas:
-        notes.append(f"No value is stored for {tally(extras.formulas, 'formula')}, so the formula is shown.")
-    if extras.merges:
-        notes.append(f"Merged, with the value in the first cell: {listed(extras.merges, _MERGES_NAMED)}.")
-    if extras.hidden:
-        notes.append(f"Hidden, and shown here all the same: {'; '.join(extras.hidden)}.")
-    top, has_header, first_row = sheet.table
-    reminder = f"columns (row {top}): {shortened(csv_line(first_row), 4000)}" if has_header else None
-    notes = notes + extras.notes if sheet.height else extras.notes or ["It is empty."]
-    is_small = sheet.height * sheet.width <= _SMALL_SHEET
-    return notes, reminder, sheet.last, take_batch(sheet.lines(1), _SMALL_SHEET + 1) if is_small else None
-
-
-def sheet_lines(file: File, index: int, start: int, most: int) -> Batch:
-    return take_batch(_sheet(file, index).lines(start), most)
-
-
-def sheet_shape(file: File, index: int) -> tuple[str, list[tuple[str, str, str]]]:
-    """Return a sheet's size in words, and each column's letter, name and type."""
-    sheet = _sheet(file, index)
-    if not sheet.height:
-        return " ".join(sheet.extras.notes) or "empty", []
-    top, has_header, _ = sheet.table
-    count = sheet.height - len(_rows_above(sheet)) - has_header
-    corners = (top - 1, sheet.left), (sheet.last - 1, sheet.left + sheet.width - 1)
-    facts = [counted(count, "row"), ":".join(map(cell_name, corners))]
-    facts.append(f"header in row {top}" if has_header else "no header")
-    if count > SAMPLED_ROWS:
-        facts.append(f"types from the first {SAMPLED_ROWS:,} rows")
-    facts += (doubt.partition(";")[0].lower() for doubt in sheet.doubts())
-    sample = list(zip(*islice(sheet.body(), SAMPLED_ROWS), strict=True)) or [()] * len(sheet.columns)
-    return ", ".join(facts), [
-        (column_name(sheet.left + at), name, _type_of(values))
-        for (at, name), values in zip(sheet.columns.items(), sample, strict=True)
-    ]
-
-
-def sheet_rows(file: File, index: int) -> TypedRows:
-    """Return the values of a sheet's table, without its title, header and empty rows."""
-    sheet = _sheet(file, index)
-    if not sheet.height:
-        return TypedRows([], [], iter(()), [])
-    top, has_header, _ = sheet.table
-    notes = [] if has_header else [f"Row {top} looks like data, so the columns are numbered."]
-    if above := _rows_above(sheet):
-        title = shortened(" / ".join(above), 200)
-        notes.append(f'Skipped {counted(len(above), "title row")} above row {top}: "{title}".')
-    for places, noun, fault in (
-        (sheet.extras.errors, "cell", "an error"),
-        (sheet.extras.formulas, "formula", "no stored value"),
-    ):
-        if places:
-            notes.append(f"NULL stands for {tally(places, noun)} with {fault}.")
-    names = list(sheet.columns.values())
-    return TypedRows(names, [""] * len(names), sheet.body(), notes + sheet.doubts())
-
-
-def _rows_above(sheet: Sheet) -> list[str]:
-    above = []
-    for number, line in sheet.lines(1):
-        if number >= sheet.table[0]:
-            break
-        above.append(line.strip(","))
-    return above
-
-
-def _type_of(values: tuple[object, ...]) -> str:
-    names = {
-        "bool": "boolean",
-        "int": "integer",
-        "float": "number",
-        "datetime": "timestamp",
-        "timedelta": "duration",
-    }
-    kinds = {names.get(name, name) for name in {type(value).__name__ for value in values}} - {"NoneType"}
-    if "str" in kinds:
-        from lookonly._views.tables.cell_types import infer_type
-
-        return str(infer_type(None if value is None else str(value) for value in values))
-    kinds -= {narrow for narrow, wide in (("integer", "number"), ("date", "timestamp")) if wide in kinds}
-    return " or ".join(sorted(kinds)) or "no values"
+    return [(each.name, each.visible != SheetVisibleEnum.Visible) for each in sheets]
 
 
 def _workbook(file: File) -> CalamineWorkbook:
@@ -136,7 +42,7 @@ def _workbook(file: File) -> CalamineWorkbook:
     )
 
 
-def _sheet(file: File, index: int) -> Sheet:
+def sheet_of(file: File, index: int) -> Sheet:
     return CACHE.get((file.key, "sheet", index), lambda: _load(file, index), lambda sheet: sheet.weight)
 
 
@@ -145,8 +51,8 @@ def _load(file: File, index: int) -> Sheet:
     about = workbook.sheets_metadata[index]
     if about.typ in (SheetTypeEnum.ChartSheet, SheetTypeEnum.Vba):
         extras = Extras()
-        extras.notes.append(
-            f"It is a {'macro' if about.typ == SheetTypeEnum.Vba else 'chart'}, with no cells."
+        extras.omissions.append(
+            Omission(f"It is a {'macro' if about.typ == SheetTypeEnum.Vba else 'chart'}, with no cells.")
         )
         return Sheet((), range(0), extras)
     moved = None

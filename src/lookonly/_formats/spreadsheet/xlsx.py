@@ -20,6 +20,7 @@ from lookonly._formats.spreadsheet.extras import (
     early_date,
 )
 from lookonly._fs import File
+from lookonly._views.omissions import Omission
 
 _CELL_NAME = re.compile(r"([A-Za-z]{1,3})([0-9]{1,7})")
 # Text in quotes is matched only so that it is passed over.
@@ -72,9 +73,8 @@ def sheet_extras(file: File, book: Book, index: int, xml: bytes) -> Extras:
     for drawing in targets(related, "drawing"):
         if b"Anchor" not in (zip_member(file, drawing, 65_536) or b""):
             continue  # some programs give every sheet an empty one
-        extras.notes.append(
-            f'Charts, pictures and text boxes are left out; see path="{file.path}/{drawing}".'
-        )
+        what = f'Charts, pictures and text boxes are left out; see path="{file.path}/{drawing}".'
+        extras.omissions.append(Omission(what))
     return extras
 
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from datetime import timedelta
-from importlib import import_module
-from typing import Any, NamedTuple
+from typing import TypeVar
 
 from lookonly._core.cache import CACHE
 from lookonly._core.wording import size_text
 from lookonly._views.view import first_number
 
+T = TypeVar("T")
 Batch = tuple[list[tuple[int, str]], bool]
 """Numbered lines, and whether more may follow."""
 
@@ -23,22 +23,6 @@ _LARGEST_BATCH = 16_384
 _BATCH_CHARACTERS = 2_000_000
 _BLOB_BYTES_SHOWN = 16
 _BREAKS = str.maketrans({"\n": "␊", "\r": "␍"})
-
-
-class TypedRows(NamedTuple):
-    """A sheet or a database table as values, for SQL.
-
-    Attributes:
-        columns: Unique names.
-        declared: The type that the file declares for each column, or "".
-        rows: Each as wide as `columns`. A column may mix types.
-        notes: A sentence for each thing guessed or left out.
-    """
-
-    columns: list[str]
-    declared: list[str]
-    rows: Iterator[Sequence[object]]
-    notes: list[str]
 
 
 def csv_line(cells: Iterable[object]) -> str:
@@ -100,20 +84,9 @@ class BatchedLines:
             start, column, size = lines[-1][0] + 1, 1, min(size * 4, _LARGEST_BATCH)
 
 
-def in_worker_by_name(module: str, function: str, *arguments: object) -> Any:
-    """Call a function in the worker without importing its module, and so its native library, here."""
-    from lookonly._worker import in_worker
-
-    return in_worker(_call, module, function, *arguments)
-
-
-def recalled(key: Hashable, make: Callable[[], Any]) -> Any:
-    """Cache a small answer of the worker's."""
+def cached(key: Hashable, make: Callable[[], T]) -> T:
+    """Cache a small answer, such as a table's columns."""
     return CACHE.get(key, make, lambda made: 4 * len(str(made)))
-
-
-def _call(module: str, function: str, *arguments: object) -> object:
-    return getattr(import_module(module), function)(*arguments)
 
 
 def _plain(cell: object) -> str:

@@ -1,4 +1,4 @@
-"""Leaps over the blocks of a large file that hold no match.
+"""Skips the blocks of a large file that hold no match.
 
 All blocks pass through one buffer. A new one for each can double the cost, as the allocator hands its pages
 back to the system. Mapping the file is no faster, and twice as slow where it is cached in small pages.
@@ -10,10 +10,10 @@ from lookonly._fs import File
 from lookonly._fs.files import BLOCK, fill
 from lookonly._search.literals import Literals
 
-_LONGEST_LEAP = 128 * MB  # between two looks at the clock
+_LONGEST_SKIP = 128 * MB  # between two looks at the clock
 
 
-def leap(file: File, literals: Literals, offset: int, counted_to: int) -> tuple[int, list[int]]:
+def skip_blocks(file: File, literals: Literals, offset: int, counted_to: int) -> tuple[int, list[int]]:
     """Pass blocks from `offset` on while no literal begins in them, but never the last block.
 
     Returns:
@@ -21,7 +21,7 @@ def leap(file: File, literals: Literals, offset: int, counted_to: int) -> tuple[
     """
     counts: list[int] = []
     buffer = memoryview(bytearray(BLOCK + literals.longest))
-    end = min(offset + _LONGEST_LEAP, file.size - len(buffer))
+    end = min(offset + _LONGEST_SKIP, file.size - len(buffer))
     while offset < end and fill(buffer, file, offset) and not literals.occur_in(buffer):
         if offset >= counted_to:
             counts.append(count_and_spoil(buffer[:BLOCK], b"\n"))

@@ -5,7 +5,7 @@ from typing import Any
 
 import duckdb
 
-from lookonly._sql.source import identifier
+from lookonly._views.tables.quoting import identifier
 
 LONG_INTEGER = r"(^|[^0-9.])[0-9]{16,}($|[^0-9.eE])"
 """Finds an integer that a double may not hold, in values that were printed as text."""

@@ -6,25 +6,24 @@ parse, such as comments or a log's cut last line, goes through our own parser fi
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 
-from lookonly._core.errors import LookError
 from lookonly._core.limits import MB
-from lookonly._core.wording import counted, listed
-from lookonly._formats.json.kinds import json_kind
-from lookonly._formats.json.records import record_lines
+from lookonly._core.wording import listed
+from lookonly._formats.json.nested_types import LONG_INTEGER, double_places, may_hold_long_integer, retyped
 from lookonly._formats.json.scanner import Scanner
-from lookonly._formats.json.values import parse_json
 from lookonly._fs import File
-from lookonly._sql.json_types import LONG_INTEGER, double_places, may_hold_long_integer, retyped
-from lookonly._sql.scans import Column, Holds, Reading
-from lookonly._sql.source import identifier, literal
-from lookonly._sql.text_scan import TextScan
+from lookonly._text import Text
 from lookonly._text.utf8 import Stretch, as_utf8
-from lookonly._views.trees.faults import warn_once
+from lookonly._views.omissions import Omission
+from lookonly._views.tables.complaints import Complaint
+from lookonly._views.tables.quoting import identifier, literal
+from lookonly._views.tables.scans import Field, Holds, Reading, TextScan
+from lookonly._views.tables.table import Table
 from lookonly._views.trees.rendering import json_text
-from lookonly._worker.engine import Stream
+from lookonly._worker.engine import Engine, Stream
 
 _SURVEYED_BYTES = 256 * MB
 _SAMPLED_RECORDS = 100_000
@@ -36,64 +35,91 @@ _HOLDS: dict[str, Holds] = {
 }
 
 
+@dataclass
+class _Findings:
+    """`keys` have DuckDB's types; `long` and `rounded` name what holds long integers."""
+
+    needs_our_parser: bool = False
+    needs_every_record: bool = False
+    has_many_keys: bool = False
+    keys: list[tuple[str, str]] | None = None
+    long: dict[str, str] | None = None
+    rounded: list[str] | None = None
+    warnings: list[str] = field(default_factory=list)
+
+
 class JsonScan(TextScan):
+    def __init__(
+        self,
+        engine: Engine,
+        table: Table,
+        text: Text,
+        records: Callable[[list[str]], Iterator[object]],
+        is_lines: bool,
+    ) -> None:
+        super().__init__(engine, table, text)
+        self._records = records
+        self._is_lines = is_lines
+        self._found = self._learned(_Findings)
+
     def reading(self) -> Reading:
         if not any(map(str.strip, self.text.chunks())):
             return Reading("read_json", "", ())
-        is_ours = self.learned.get("loose")
-        content = Stream(self._lines) if is_ours else self._part() if self.source.part else self.as_utf8()
-        self.url = self.engine.shelve(content, self.source.label)
+        found, is_ours = self._found, self._found.needs_our_parser
+        content = Stream(self._lines) if is_ours else self._part() if self.table.name else self.as_utf8()
+        self.url = self.engine.register(content, self.table.label)
         options = f"format='{'newline_delimited' if is_ours else 'auto'}', {self._row_limit}"
         detecting = f"{options}, {_DETECTION}, sample_size={_SAMPLED_RECORDS if self._is_sampled else -1}"
-        if self.learned.get("many keys"):
+        if found.has_many_keys:
             detecting += ", map_inference_threshold=-1"
-        if "keys" not in self.learned:
-            self.learned["keys"] = self.engine.columns(f"read_json('{self.url}', {detecting})")
-        keys: list[tuple[str, str]] = self.learned["keys"]
+        keys = found.keys = found.keys or self.engine.columns(f"read_json('{self.url}', {detecting})")
         if self._took_records_for_maps(keys):
-            self.learned["many keys"] = True
-            del self.learned["keys"]
+            found.has_many_keys, found.keys = True, None
             return self.reading()
         if [name for name, _ in keys] == ["json"] or _has_renamed_keys(keys):
-            if "rounded" not in self.learned:
-                self.learned["rounded"] = _may_round(keys, content)
-            columns = [Column(name, identifier(name), "values") for name, _ in keys]
-            return Reading("read_json", detecting, tuple(columns))
-        if "long" not in self.learned:
+            if found.rounded is None:
+                found.rounded = _may_round(keys, content)
+            fields = [Field(name, identifier(name), "values") for name, _ in keys]
+            return Reading("read_json", detecting, tuple(fields))
+        if found.long is None:
             nested = [(name, kind) for name, kind in keys if kind not in _HOLDS]
-            self.learned["long"] = self._long_places(nested, options) if _may_round(nested, content) else {}
-        columns = [Column(name, identifier(name), _HOLDS.get(kind, "values")) for name, kind in keys]
-        return Reading("read_json", _typed(options, keys, self.learned["long"].__contains__), tuple(columns))
+            found.long = self._long_places(nested, options) if _may_round(nested, content) else {}
+        fields = [Field(name, identifier(name), _HOLDS.get(kind, "values")) for name, kind in keys]
+        return Reading("read_json", _typed(options, keys, found.long.__contains__), tuple(fields))
 
-    def notes(self) -> list[str]:
-        sampled = [f"The keys are those of the first {_SAMPLED_RECORDS:,} records."] * self._is_sampled
-        notes = [*self.learned.get("warnings", ()), *self.learned.get("skipped", ()), *sampled]
-        if long := dict.fromkeys(self.learned.get("long", {}).values()):
+    def omissions(self) -> Sequence[Omission]:
+        notes = list(self._found.warnings)
+        if self._is_sampled:
+            notes.append(f"The keys are those of the first {_SAMPLED_RECORDS:,} records.")
+        if long := dict.fromkeys((self._found.long or {}).values()):
             notes.append(f"{listed(long)}: a field with integers too long for a double is text.")
-        if rounded := self.learned.get("rounded"):
+        if rounded := self._found.rounded:
             notes.append(f"{listed(rounded)}: integers of over 15 digits may be rounded; read shows them.")
-        return notes + self._arrays()
+        return [*map(Omission, notes), *self._arrays()]
 
-    def recover(self, message: str) -> bool:
-        if "maximum_object_size" in message:
-            return self._allow_longer_rows(message)
-        if "transform" in message and self._is_sampled:
-            self.learned["surveyed"] = True
-        elif not self.learned.get("loose"):
-            self.learned["loose"] = True
+    def may_have_caused(self, error: Exception) -> bool:
+        return bool(Complaint.LONG_OBJECT.within(error))
+
+    def recover(self, error: Exception) -> bool:
+        found = self._found
+        if Complaint.LONG_OBJECT.within(error):
+            return super().recover(error)
+        if Complaint.UNEXPECTED_VALUE.within(error) and self._is_sampled:
+            found.needs_every_record = True
+        elif not found.needs_our_parser:
+            found.needs_our_parser = True
         else:
             return False
-        for each in ("keys", "long", "rounded"):
-            self.learned.pop(each, None)
+        found.keys = found.long = found.rounded = None
         return True
 
     @property
     def _is_sampled(self) -> bool:
-        return self.size > _SURVEYED_BYTES and not self.learned.get("surveyed")
+        return self.size > _SURVEYED_BYTES and not self._found.needs_every_record
 
     def _took_records_for_maps(self, keys: list[tuple[str, str]]) -> bool:
         is_map = len(keys) == 1 and keys[0][0] == "json" and keys[0][1].startswith("MAP(")
-        return is_map and not self.learned.get("many keys") and not self._opens_one_object()
+        return is_map and not self._found.has_many_keys and not self._opens_one_object()
 
     def _long_places(self, keys: list[tuple[str, str]], options: str) -> dict[str, str]:
         """Find where nested values hold integers that a double would round. Returns each place's column."""
@@ -103,61 +129,32 @@ class JsonScan(TextScan):
         (hits,) = self.engine.rows(f"SELECT {tests or 'NULL'} FROM {source}")
         return {place: name for (place, name), hit in zip(places.items(), hits, strict=False) if hit}
 
-    def _arrays(self) -> list[str]:
+    def _arrays(self) -> list[Omission]:
         """Point to the records of a document such as {"items": [...]}, which as a table is one row."""
-        keys = self.learned.get("keys", ())
+        keys = self._found.keys or []
         arrays = [name for name, kind in keys if kind.startswith("STRUCT(") and kind.endswith(")[]")]
-        if not arrays or self.source.part or not self._opens_one_object():
+        if not arrays or self.table.name or not self._opens_one_object():
             return []
-        table = literal(f"{self.source.file.path}/{arrays[0]}")
-        return [f"This file is one object, so one row. An array in it is a table too: FROM {table}."]
+        table = literal(f"{self.table.file.path}/{arrays[0]}")
+        return [
+            Omission("This file is one object, so one row.", f"An array in it is a table too: FROM {table}.")
+        ]
 
     def _opens_one_object(self) -> bool:
         return (
-            bool(re.match(r"\s*(?:(?:```|//).*\s+)*\{", next(self.text.chunks(), "")))
-            and not self._is_lines()
+            bool(re.match(r"\s*(?:(?:```|//).*\s+)*\{", next(self.text.chunks(), ""))) and not self._is_lines
         )
-
-    def _is_lines(self) -> bool:
-        claimed = "jsonl" if self.source.file.suffix in (".jsonl", ".ndjson") else "json"
-        return json_kind(self.text, claimed) == "jsonl"
 
     def _part(self) -> Stream:
         scanner = Scanner(as_utf8(self.text), self.text.newline)
-        node, _ = scanner.find(self.source.part)
+        node, _ = scanner.find(self.table.name)
         return Stream(Stretch(scanner.file, node.start, scanner.end_of(node)).blocks)
 
     def _lines(self) -> Iterator[bytes]:
-        warnings = self.learned["warnings"] = list[str]()
-        values = (
-            self._records(warnings) if not self.source.part and self._is_lines() else self._items(warnings)
-        )
+        self._found.warnings = []
+        values = self._records(self._found.warnings)
         while batch := [json_text(value) + "\n" for value in islice(values, 256)]:
             yield re.sub(rb"\\ud[89a-f][0-9a-f]{2}", _mended, "".join(batch).encode())
-
-    def _items(self, warnings: list[str]) -> Iterator[object]:
-        scanner = Scanner(as_utf8(self.text), self.text.newline)
-        node, _ = scanner.find(self.source.part)
-        yield from scanner.items(node) if node.opener == b"[" else [scanner.value(node)]
-        for warning in scanner.warnings:
-            warn_once(warnings, warning.rstrip("."))
-
-    def _records(self, warnings: list[str]) -> Iterator[object]:
-        good = bad = first = 0
-        fault = None
-        for number, line in record_lines(self.text):
-            try:
-                value = parse_json(line, self.source.file.path, warnings, number)
-            except LookError as error:
-                bad, first, fault = bad + 1, first or number, fault or error
-                self.learned["skipped"] = [
-                    f"Left out {counted(bad, 'line')} of broken JSON (first at line {first})."
-                ]
-            else:
-                good += 1
-                yield value
-        if fault and bad > good:
-            raise fault
 
 
 def _typed(options: str, keys: list[tuple[str, str]], is_text: Callable[[str], bool]) -> str:

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from lookonly._formats.plugins import installed_formats
-from lookonly._formats.registry import may_be_converted
+from lookonly._formats.recognition import may_be_converted
 from lookonly._fs import Folder
 from lookonly._fs.compression import COMPRESSED
 from lookonly._search.pattern import Pattern
@@ -14,10 +13,8 @@ _LF, _CR = b"\n\r"
 _NOT_PLAIN = (*COMPRESSED, b"\xff\xfe", b"\xfe\xff")
 
 
-def sieve_for(pattern: Pattern) -> Callable[[Folder, str], bool]:
+def prefilter_for(pattern: Pattern) -> Callable[[Folder, str], bool]:
     """Return a test that is true of a listed file only if it is text with no match."""
-    if installed_formats():
-        return lambda _folder, _name: False
     by_literals, may_match = pattern.literals.are_ascii, pattern.literals.occur_in
 
     def has_no_match(folder: Folder, name: str) -> bool:

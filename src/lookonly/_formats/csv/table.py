@@ -1,0 +1,59 @@
+"""Delimited text as a table."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from lookonly._core.errors import LookError
+from lookonly._core.wording import shortened
+from lookonly._formats.csv.dialect import rows, sniff
+from lookonly._text import Text
+from lookonly._views.omissions import Omission
+from lookonly._views.tables.table import Column, Options, Table, is_true
+
+if TYPE_CHECKING:
+    from lookonly._views.tables.scans import Scan
+    from lookonly._worker.engine import Engine
+
+
+class CsvTable(Table):
+    kind = "CSV"
+
+    def __init__(self, text: Text, options: Options) -> None:
+        super().__init__(text.file)
+        header, skip = options.get("header"), options.get("skip")
+        if skip is not None and not (skip.isascii() and skip.isdigit()):
+            raise LookError("bad_argument", f"skip must be a number of lines, not {shortened(skip, 20)}.")
+        self.dialect = sniff(
+            text,
+            delimiter=options.get("delim"),
+            quote=options.get("quote"),
+            header=None if header is None else is_true(header),
+            skip_rows=None if skip is None else int(skip),
+        )
+        self._encoding = text.encoding
+
+    @property
+    def key(self) -> Hashable:
+        return super().key, self._encoding, self.dialect
+
+    @property
+    def text(self) -> Text:
+        return Text(self.file, self._encoding)
+
+    def columns(self) -> Sequence[Column]:
+        return [Column(name) for name in self.dialect.columns]
+
+    def rows(self, skip: int = 0) -> Iterator[Sequence[object]]:
+        return islice(rows(self.text, self.dialect), skip, None)
+
+    def omissions(self) -> Sequence[Omission]:
+        return [Omission(warning) for warning in self.dialect.warnings]
+
+    def scan(self, engine: "Engine") -> "Scan":
+        from lookonly._formats.csv.scan import CsvScan
+
+        return CsvScan(engine, self, self.text, self.dialect)
+
+    def with_options(self, options: Options) -> Table:
+        return CsvTable(self.text, options)

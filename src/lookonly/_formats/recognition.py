@@ -1,0 +1,117 @@
+"""Says which format a file is. Content decides; the extension breaks ties.
+
+A format's module is imported only when a file needs it.
+"""
+
+import io
+import re
+from importlib import import_module
+from types import ModuleType
+
+from lookonly._core.errors import LookError
+from lookonly._formats.binary import BinaryView
+from lookonly._formats.plain import PlainView
+from lookonly._formats.plugins import installed_formats, plugin_for, plugin_view
+from lookonly._formats.registry import FORMATS, UNKNOWN, by_suffix
+from lookonly._fs import File
+from lookonly._fs.compression import decompressed
+from lookonly._fs.mail_headers import is_mail
+from lookonly._text import Text, open_text
+from lookonly._text.encoding import UTF8
+from lookonly._views.spec import FormatSpec
+from lookonly._views.view import TextView, View
+
+_SIGNED = [spec for spec in FORMATS if spec.module and spec.signatures]
+_OPENED = [spec for spec in FORMATS if spec.openings]
+_NOTEBOOK_KEYS = (b"cells", b"metadata", b"nbformat", b"nbformat_minor")
+_NOTEBOOK_SIGNS = (b'"nbformat"', b'"execution_count"', b'"cell_type": "markdown"', b'"cell_type":"markdown"')
+
+# A signature, a notebook's brace or the first field of an email.
+_TELLING_OPENING = re.compile(
+    b"|".join({b"." * spec.offset + re.escape(magic) for spec in _SIGNED for magic in spec.signatures})
+    + rb"|[\xef\xbb\xbf\s]*+(?:{|[\w-]++:)",
+    re.DOTALL,
+)
+_TELLING_SUFFIXES = tuple(
+    suffix for spec in FORMATS if spec.converts or spec.name == "PDF" for suffix in spec.suffixes.split()
+)
+
+
+def view_of(file: File, mode: str = "auto", encoding: str | None = None) -> View:
+    """Return the view that `read` shows in this mode. For an archive, see `as_folder` first."""
+    if mode == "bytes":
+        return BinaryView(file)
+    file = decompressed(file)
+    if mode == "text":
+        text = open_text(file, encoding) or Text(file, UTF8)
+        return exact if isinstance(exact := _text_view(text), TextView) else TextView(text)
+    view = packed_view(file)
+    if view is None:
+        decoded = open_text(file, encoding)
+        view = (_converted_view(decoded) or _text_view(decoded)) if decoded else BinaryView(file)
+    return view.document() if mode == "document" else view
+
+
+def packed_view(file: File) -> View | None:
+    """Return the view of a file that a signature or a plug-in identifies."""
+    views = (_format(module).view(file) for module in _signed_modules(file.name, file.head))
+    return plugin_view(file) or next(filter(None, views), None)
+
+
+def may_be_converted(name: str, data: bytes) -> bool:
+    """Whether any format could show a small file as something other than its own lines."""
+    try:
+        if installed_formats() and plugin_for(lambda: io.BytesIO(data), name, name):
+            return True
+    except LookError:
+        return True  # opening the file reports it
+    # A search asks this of every file in a tree, so one quick look clears nearly all of them.
+    if not (_TELLING_OPENING.match(data) or name.lower().endswith(_TELLING_SUFFIXES)):
+        return False
+    return bool(_signed_modules(name, data) or _converted_format(name, data))
+
+
+def text_format(text: Text) -> FormatSpec:
+    """Return the format of a text that is shown as its lines, or `UNKNOWN`."""
+    named = by_suffix(text.file.name)
+    if named.module and not (named.signatures or named.converts):
+        return named
+    opening = text.file.head[:256].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").lower()
+    for spec in _OPENED:
+        is_allowed = not spec.loose_suffixes or text.file.suffix in spec.loose_suffixes.split()
+        if is_allowed and opening.startswith(spec.openings) and _format(spec.module).recognises(text):
+            return spec
+    return UNKNOWN
+
+
+def _signed_modules(name: str, head: bytes) -> list[str | None]:
+    # A byte-order mark or a server's headers may come before the signature of a PDF.
+    if by_suffix(name).name == "PDF" and b"%PDF-" in head[:1024]:
+        return ["pdf"]
+    return list(dict.fromkeys(spec.module for spec in _SIGNED if spec.signs(head)))
+
+
+def _converted_format(name: str, head: bytes) -> str | None:
+    """Name the module for a text that programs write and nobody edits, whatever its extension."""
+    if is_mail(name, head):
+        return "email"
+    if by_suffix(name).module == "notebook":
+        return "notebook"
+    opening = head[:64].lstrip(b"\xef\xbb\xbf \t\r\n")
+    if opening[:1] == b"{" and opening.partition(b'"')[2].partition(b'"')[0] in _NOTEBOOK_KEYS:
+        return "notebook" if any(sign in head for sign in _NOTEBOOK_SIGNS) else None
+    return None
+
+
+def _converted_view(text: Text) -> View | None:
+    module = _converted_format(text.file.name, text.file.head)
+    return _format(module).view(text) if module else None
+
+
+def _text_view(text: Text) -> View:
+    module = text_format(text).module
+    return (_format(module).view(text) if module else None) or PlainView(text)
+
+
+def _format(module: str | None) -> ModuleType:
+    return import_module(f"lookonly._formats.{module}")
