@@ -1,12 +1,17 @@
 """Following the footers shows everything once, and no reply passes the budget."""
 
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from replies import failure, follow, header, joined, labels, rows, texts
 
 from lookonly import Toolkit
+from lookonly._core.budget import Budget
+from lookonly._toolkit import Session
 
+SHOWN = str.maketrans("\f\u2028\x85", "␌↵␤")
 ALPHABETS = {
     "utf-8": "a \té日🙂\f\u2028\x85#[",
     "utf-8-sig": "a é日🙂",
@@ -38,7 +43,25 @@ def test_following_the_footers_rebuilds_any_text(tmp_path_factory, file, budget,
     root = tmp_path_factory.mktemp("paging")
     (root / "a.txt").write_bytes(data)
     pages = follow(Toolkit(root, budget=budget), "read", path="a.txt", encoding=codec, limit=limit)
-    assert joined(pages) == [(str(number), line) for number, line in enumerate(lines, 1)]
+    assert joined(pages) == [(str(number), line.translate(SHOWN)) for number, line in enumerate(lines, 1)]
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(st.tuples(st.text('a"\\\t\x01日', max_size=6), st.integers(1, 400)), max_size=12),
+    st.integers(1000, 3000),
+)
+def test_a_budget_may_count_bytes_as_json_escapes_them(tmp_path_factory, pieces, most):
+    lines = ["first", *(piece * times for piece, times in pieces), "last"]
+    root = tmp_path_factory.mktemp("escaped")
+    (root / "a.txt").write_bytes("\n".join(lines).encode())
+    session = Session(Toolkit(root))
+    session.budget = Budget(most, escaped=True)
+    pages = [session.call("read", {"path": "a.txt", "encoding": "utf-8"})]
+    while pages[-1].next:
+        pages.append(session.call(*pages[-1].next))
+    assert all(len(json.dumps(page, ensure_ascii=False).encode()) - 2 <= most for page in pages)
+    assert [text for _, text in joined(pages)] == lines
 
 
 @pytest.mark.parametrize("codec", ["utf-8", "utf-16"])
@@ -72,7 +95,7 @@ def test_a_file_cannot_forge_a_footer_or_a_note(root, kit):
 
 def test_lines_end_where_grep_ends_them(root, kit):
     (root / "a.txt").write_bytes("a\fb\u2028c\rd\ne  \r\n".encode())
-    assert rows(kit.read("a.txt")) == [("1", "a\fb\u2028c\rd"), ("2", "e  ")]
+    assert rows(kit.read("a.txt")) == [("1", "a␌b↵c␍d"), ("2", "e  ")]
 
 
 def test_arguments_that_leave_no_room_are_refused(root):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 from typing import Any, Protocol, TypeVar
 
+from lookonly._core.budget import Budget
 from lookonly._core.errors import LookError
 from lookonly._core.limits import DEFAULT_BUDGET
 from lookonly._core.paging import Pager, Row
@@ -78,7 +79,7 @@ class ToolContext:
     def __init__(self, privileges: Privilege = NO_PRIVILEGE) -> None:
         self.privileges = privileges
         self._sandbox = Sandbox(())
-        self._pager = Pager(DEFAULT_BUDGET, "", {})
+        self._pager = Pager(Budget(DEFAULT_BUDGET), "", {})
 
     @property
     def sandbox(self) -> Sandbox:

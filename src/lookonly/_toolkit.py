@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self
 
 from lookonly._context import NO_PRIVILEGE, Call, Privilege, Setup
+from lookonly._core.budget import Budget
 from lookonly._core.deadline import Deadline, Progress, Timeout
 from lookonly._core.errors import LookError, did_you_mean
 from lookonly._core.limits import DEFAULT_BUDGET, DEFAULT_TIMEOUT, MAX_BUDGET, MIN_BUDGET
-from lookonly._core.paging import Pager, clip, failure
+from lookonly._core.paging import Pager, failure
 from lookonly._core.reply import Reply
 from lookonly._core.wording import shortened
 from lookonly._fs import Sandbox
@@ -177,14 +178,14 @@ class Session:
 
     Attributes:
         state: What its calls share, such as `_last`.
-        budget: Most bytes in a reply to it.
+        budget: The most that a reply to it may take.
         bounds_json: Whether that also holds for the tools that answer in JSON, which have no next page.
     """
 
     def __init__(self, kit: Toolkit) -> None:
         self._kit = kit
         self.state: dict[str, Any] = {}
-        self.budget = kit._budget
+        self.budget = Budget(kit._budget)
         self.bounds_json = True
 
     @property
@@ -226,11 +227,17 @@ class Session:
         return reply
 
     def _run(self, tool: Tool, arguments: dict[str, Any]) -> Reply:
-        pager, json_budget = (
-            Pager(self.budget, tool.name, arguments),
-            self.budget if self.bounds_json else None,
+        budget = self.budget
+        # Escaping at most doubles a text that is JSON already.
+        json_budget = budget.most // 2 if budget.escaped else budget.most
+        pager = Pager(budget, tool.name, arguments)
+        ctx = Call(
+            self._kit._privileges,
+            self._kit._setup,
+            pager,
+            self.state,
+            json_budget if self.bounds_json else None,
         )
-        ctx = Call(self._kit._privileges, self._kit._setup, pager, self.state, json_budget)
         for attempt in range(1, _ATTEMPTS + 1):
             try:
                 result = tool._call_checked(arguments, ctx)
@@ -244,9 +251,9 @@ class Session:
             import json
 
             result = json.dumps(result, ensure_ascii=False, default=str)
-        cut = f"\n# cut at the limit of {self.budget:,} bytes for a reply"
-        fits = len(result.encode("utf-8", "backslashreplace")) <= self.budget
-        return Reply(clip(result, self.budget) if fits else clip(result, self.budget - len(cut)) + cut)
+        fits = budget.size(result) <= budget.most
+        cut = "" if fits else f"\n# cut at the limit of {budget.most:,} bytes for a reply"
+        return Reply(budget.clip(result, budget.most - budget.size(cut)) + cut)
 
 
 def default_privileges(has_root: bool, has_objects: bool) -> Privilege:

@@ -69,7 +69,7 @@ def test_content_names_and_errors_cannot_control_the_terminal(root):
     (root / name).write_text("plain " * 50 + "\n\x1b[2Jgone\rover\x08\x9b31m\u202eevil\n", encoding="utf-8")
     shown = [Terminal(root, *words).finish() for words in (["read", name], ["find"], ["read", name + "x"])]
     plain = COLOUR.sub("", "".join(shown))
-    assert r"\x1b[2Jgone\rover\x08\x9b31m\u202eevil" in plain
+    assert r"\x1b[2Jgone␍over\x08\x9b31m\u202eevil" in plain
     assert all(character.isprintable() or character in "\t\n" for character in plain)
 
 

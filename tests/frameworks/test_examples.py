@@ -16,6 +16,7 @@ NEEDS = {
     "with_langchain": "langchain_anthropic",
     "with_openai_agents": "agents",
     "with_anthropic": "anthropic",
+    "with_anthropic_strict": "anthropic",
     "with_llm": "llm",
 }
 
@@ -60,6 +61,16 @@ def test_the_model_gets_text_failures_and_pictures(example, model, kit, root, tm
     assert "-50 reads the last 50" in json.dumps(offered[0])
     if example == "with_openai_agents":
         assert all(tool["strict"] for tool in offered)
+    if example == "with_anthropic_strict":
+        assert_within_anthropics_limits(offered)
+
+
+def assert_within_anthropics_limits(tools):
+    assert all(tool["strict"] for tool in tools)
+    schemas = [tool["input_schema"] for tool in tools]
+    assert all(schema["additionalProperties"] is False for schema in schemas)
+    assert json.dumps(schemas).count('"anyOf"') <= 16
+    assert sum(len(schema["properties"]) - len(schema["required"]) for schema in schemas) <= 24
 
 
 def test_the_notebook_shows_its_variables_to_the_model(model, tmp_path):

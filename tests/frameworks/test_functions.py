@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import io
 import json
 import subprocess
 import sys
@@ -94,3 +95,20 @@ child.start()
 child.join()
 """
     assert subprocess.check_output([sys.executable, "-c", code], cwd=root, text=True).count("[end]") == 2
+
+
+def test_a_gif_is_sent_in_a_format_that_every_model_takes(kit, root):
+    Image.new("RGB", (4, 3), "teal").save(root / "dot.gif")
+    image = kit.read("dot.gif").image
+    with Image.open(io.BytesIO(image.data)) as sent:
+        assert (image.mime_type, sent.format) == ("image/png", "PNG")
+        assert sent.getpixel((0, 0)) == (0, 128, 128)
+
+
+def test_the_agents_sdk_drops_a_picture_from_chat_completions_as_the_manual_says():
+    converter = pytest.importorskip("agents.models.chatcmpl_converter").Converter
+    blocks = [{"type": "input_text", "text": "dot.png"}, {"type": "input_image", "image_url": "data:,"}]
+    (message,) = converter.items_to_messages(
+        [{"type": "function_call_output", "call_id": "1", "output": blocks}]
+    )
+    assert message["content"] == [{"type": "text", "text": "dot.png"}]

@@ -5,7 +5,9 @@ import os
 import queue
 import shutil
 import subprocess
+import sys
 import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -13,7 +15,7 @@ from jupyter_client import BlockingKernelClient
 from replies import failure, follow, header, joined, labels, rows
 from servers import call_all, text_of
 
-from lookonly import Toolkit
+from lookonly import Privilege, Toolkit
 
 
 class Notebook:
@@ -213,3 +215,36 @@ def test_a_dead_kernel_is_unavailable_and_a_restarted_one_works(other_python, tm
             assert rows(kit.inspect("life")) == [("life", "2")]
     finally:
         notebook.stop()
+
+
+def test_what_a_background_thread_prints_stays_with_its_cell(tmp_path):
+    code = """
+import threading, time
+done = threading.Event()
+def report():
+    while not done.wait(0.002):
+        print("tick", flush=True)
+    print("last", flush=True)
+class Job:
+    noise = property(lambda _: print("ours", flush=True))
+    finish = property(lambda _: done.set())
+job = Job()
+threading.Thread(target=report).start()
+"""
+    notebook = Notebook(sys.executable, tmp_path / "kernel-thread.json")
+    try:
+        notebook.broadcast()  # what the kernel printed as it started
+        cell = notebook.client.execute(code, reply=True, timeout=60)["parent_header"]
+        with Toolkit(kernel=notebook.file, privileges=Privilege.EVALUATE) as kit:
+            for expression in ("done", "job.noise", "job.finish"):
+                kit.inspect(expression)
+        printed = defaultdict(str)
+        while "last" not in "".join(printed.values()):
+            message = notebook.client.get_iopub_msg(timeout=60)
+            if message["msg_type"] == "stream":
+                parent = message["parent_header"]
+                printed[parent.get("session"), parent.get("msg_id")] += message["content"]["text"]
+    finally:
+        notebook.stop()
+    assert set(printed.pop((cell["session"], cell["msg_id"])).split()) == {"tick", "last"}
+    assert list(printed.values()) == ["ours\n"]

@@ -1,5 +1,6 @@
 """Who gets in over HTTP, and how the server starts and stops."""
 
+import contextlib
 import json
 import os
 import signal
@@ -66,6 +67,36 @@ def test_token_origin_and_host_are_checked(url, headers, status):
     assert response.status == status
     assert ("export.csv" in response.text) == (status == 200)
     assert (response.getheader("WWW-Authenticate") == "Bearer") == (status == 401)
+
+
+def preflight(url, origin):
+    connection = HTTPConnection(urlsplit(url).netloc)
+    asked = {
+        "Origin": origin,
+        "Access-Control-Request-Method": "POST",
+        "Access-Control-Request-Headers": "authorization,content-type,mcp-session-id,mcp-method",
+    }
+    connection.request("OPTIONS", "/mcp", headers=asked)
+    with contextlib.closing(connection):
+        return connection.getresponse()
+
+
+def test_a_page_from_an_allowed_origin_may_call_and_read_the_answer(url):
+    origin = "http://localhost:6274"
+    leave = preflight(url, origin)
+    assert (leave.status, leave.getheader("Access-Control-Allow-Origin")) == (200, origin)
+    assert {"POST", "DELETE"} <= set(leave.getheader("Access-Control-Allow-Methods").split(", "))
+    assert "authorization" in leave.getheader("Access-Control-Allow-Headers")
+    answer, refusal = post(url, Origin=origin), post(url, Origin=origin, Authorization=None)
+    assert (answer.status, refusal.status) == (200, 401)
+    for response in (answer, refusal):
+        assert response.getheader("Access-Control-Allow-Origin") == origin
+        assert "Mcp-Session-Id" in response.getheader("Access-Control-Expose-Headers")
+
+
+def test_a_foreign_page_is_refused_at_its_preflight(url):
+    refusal = preflight(url, "https://site.example")
+    assert (refusal.status, refusal.getheader("Access-Control-Allow-Origin")) == (403, None)
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])

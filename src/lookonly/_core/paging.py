@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
+from lookonly._core.budget import Budget, encodable
 from lookonly._core.errors import LookError
 from lookonly._core.limits import MIN_BUDGET
 from lookonly._core.reply import END, Image, Reply
+from lookonly._core.wording import escape_start, show_breaks
 
 CUT = "… [cut to fit]"
 _RANGE_BYTES = 64  # room for the " · lines 1-180" that closes a header
@@ -36,12 +38,12 @@ class Pager:
     """Makes the one page that answers a call.
 
     Args:
-        budget: Most bytes of UTF-8 in the reply.
+        budget: The most that the reply may take.
         tool: The tool that was called.
         arguments: What it was called with; the footer repeats these, moved on.
     """
 
-    def __init__(self, budget: int, tool: str, arguments: dict[str, Any]) -> None:
+    def __init__(self, budget: Budget, tool: str, arguments: dict[str, Any]) -> None:
         self._budget = budget
         self._tool = tool
         self._arguments = arguments
@@ -53,12 +55,12 @@ class Pager:
     @property
     def excerpt_bytes(self) -> int:
         """How much of a page one search hit may take."""
-        return max(self._budget // 20, 300)
+        return max(self._budget.most // 20, 300)
 
     @property
     def listing_bytes(self) -> int:
         """How much of a page a list may plan to fill. The rest is for the header, notes and footer."""
-        return self._budget - min(self._budget // 3, 1500)
+        return self._budget.most - min(self._budget.most // 3, 1500)
 
     def page(
         self,
@@ -82,9 +84,11 @@ class Pager:
             image: A picture to go with the text.
         """
         taken, lines, following = self._take(rows, limit, splits=column is not None)
-        header = clip(_one_line(title if isinstance(title, str) else title()), self._budget // 4)
-        room = self._budget - _size(header) - _RANGE_BYTES - 1
-        used = sum(map(len, lines)) + len(lines)
+        budget, newline = self._budget, self._budget.size("\n")
+        header = _one_line(title if isinstance(title, str) else title())
+        header = budget.clip(escape_start(header), budget.most // 4)
+        room = budget.most - budget.size(header) - _RANGE_BYTES - newline
+        used = budget.size("\n".join([*lines, ""]))
 
         count = len(taken)
         while True:
@@ -92,50 +96,37 @@ class Pager:
             then = self._arguments_at(resume) if resume else None
             whole = count == 0 or resume is None or isinstance(resume, Pause)
             whole = whole or (resume is not None and resume[2:] != taken[count - 1][2:])
-            if count == 0 or (whole and used + _size(self._footer(then)) <= room):
+            if count == 0 or (whole and used + budget.size(self._footer(then)) <= room):
                 break
             count -= 1
-            used -= len(lines[count]) + 1
+            used -= budget.size(lines[count]) + newline
 
         if count == 0 and taken:
             count, lines, then = self._squeeze(taken, following, room, column)
-        span = _span(noun, taken[:count], column)
-        body = b"\n".join(lines[:count]).decode()
-        text = "\n".join(filter(None, (header + span, body, self._footer(then))))
+        span = budget.clip(_span(noun, taken[:count], column), _RANGE_BYTES)
+        text = "\n".join([header + span, *lines[:count], self._footer(then)])
         return Reply(text, next=(self._tool, then) if then else None, image=image)
-
-    def whole(self, title: Callable[[], str], size: int, lines: Iterable[tuple[int, str]]) -> Reply | None:
-        """Return what `page` would for lines of `size` bytes that fit one reply, else None.
-
-        A small file read whole is the commonest call, and this way costs a third as much.
-        """
-        if not 0 < size < self._budget:
-            return None
-        rendered = [f"{number}\t{text}" for number, text in lines]
-        header = clip(_one_line(title()), self._budget // 4)
-        body = "\n".join([*rendered, END])
-        if not rendered or _size(header) + _RANGE_BYTES + 1 + _size(body) > self._budget:
-            return None
-        return Reply(f"{header} · lines 1-{len(rendered)}\n{body}")
 
     def _take(
         self, rows: Iterable[Row], limit: int | None, splits: bool
-    ) -> tuple[list[Row], list[bytes], Row | None]:
+    ) -> tuple[list[Row], list[str], Row | None]:
         """Draw rows until the budget or limit is passed. Also returns the row after them, if any."""
         taken: list[Row] = []
-        lines: list[bytes] = []
+        lines: list[str] = []
         used = labelled = 0
+        most, size_of = self._budget.most, self._budget.size
         for row in rows:
-            if (used > self._budget or labelled == limit) and row[2:] != taken[-1][2:]:
+            if (used > most or labelled == limit) and row[2:] != taken[-1][2:]:
                 return taken, lines, row
-            line = _render(row, self._budget)
+            line = _render(row, most)
+            size = size_of(line)
             taken.append(row)
             lines.append(line)
-            used += len(line) + 1
+            used += size + 1
             if row.label is not None:
                 labelled += 1
                 # The page ends in this line, and finding the next could mean reading through 200 MB.
-                if splits and len(line) > self._budget:
+                if splits and size > most:
                     return taken, lines, row
             elif isinstance(row, Pause):
                 return taken, lines, row
@@ -143,17 +134,18 @@ class Pager:
 
     def _squeeze(
         self, taken: list[Row], following: Row | None, room: int, column: int | None
-    ) -> tuple[int, list[bytes], dict[str, Any] | None]:
+    ) -> tuple[int, list[str], dict[str, Any] | None]:
         """Fit the first position's rows, which alone pass the budget, by splitting or cutting them."""
         group = [row for row in taken if row[2:] == taken[0][2:]]
         resume = taken[len(group)] if len(group) < len(taken) else following
         then = self._arguments_at(resume) if resume else None
         split_at = {**self._arguments_at(group[0]), "column": 10**12}
-        room -= max(_size(self._footer(then)), _size(self._footer(split_at)) if column else 0)
+        budget, newline = self._budget, self._budget.size("\n")
+        room -= max(budget.size(self._footer(then)), budget.size(self._footer(split_at)) if column else 0)
         if room < 40 * len(group) + 60:
             raise LookError(
                 "too_large",
-                f"these arguments leave no room for content in a reply of {self._budget:,} bytes. "
+                f"these arguments leave no room for content in a reply of {budget.most:,} bytes. "
                 "Shorten them, or have the operator raise --budget.",
             )
         notes = sum(row.label is None for row in group)
@@ -163,16 +155,16 @@ class Pager:
                 share = room // (len(group) - index + 1) if notes < len(group) else room // (notes - index)
             else:
                 share = room // (len(group) - index)
-            line = _render(row, self._budget)
-            if len(line) >= share:
+            line = _render(row, budget.most)
+            if budget.size(line) + newline > share:
                 if column and row.label is not None:
-                    line = _prefix(line, share - 1)
-                    shown = len(line.decode().partition("\t")[2])
+                    line = budget.prefix(line, share - newline)
+                    shown = len(line.partition("\t")[2])
                     then = {**split_at, "column": column + shown}
                 else:
-                    line = _prefix(line, share - 24) + CUT.encode()
+                    line = budget.prefix(line, share - 24) + CUT
             lines.append(line)
-            room -= len(line) + 1
+            room -= budget.size(line) + newline
         return len(group), lines, then
 
     def _arguments_at(self, row: Row) -> dict[str, Any]:
@@ -192,34 +184,30 @@ class Pager:
         return f"[next] {self._tool} {text if text.isprintable() else json.dumps(arguments, default=str)}"
 
 
-def failure(error: LookError, budget: int) -> Reply:
+def failure(error: LookError, budget: Budget) -> Reply:
     """The reply that reports an error."""
-    return Reply(clip(f"error: {error.kind}: {_one_line(error.message)}", budget), error=error)
+    return Reply(budget.clip(f"error: {error.kind}: {_one_line(error.message)}", budget.most), error=error)
 
 
 def json_failure(error: LookError, document: Callable[[str], object]) -> Reply:
     """The reply of a tool that answers in JSON, with the message cut so that it fits any budget."""
     import json
 
-    room = MIN_BUDGET
+    room, clip = MIN_BUDGET, Budget(MIN_BUDGET).clip
     while len(text := json.dumps(document(clip(error.message, room)))) > MIN_BUDGET:
         room -= 100
     return Reply(text, error=error)
 
 
-def clip(text: str, most: int) -> str:
-    """Cut text to `most` bytes of UTF-8, ending in an ellipsis if anything was lost."""
-    data = text.encode("utf-8", "backslashreplace")
-    return data.decode() if len(data) <= most else _prefix(data, most - 3).decode() + "…"
-
-
-def _render(row: Row, budget: int) -> bytes:
-    label, text = row.label, row.text[: budget + 1]
+def _render(row: Row, most: int) -> str:
+    label, text = row.label, row.text[: most + 1]
     if label is None:
-        return f"# {_one_line(text)}".encode("utf-8", "backslashreplace")
+        return encodable(f"# {_one_line(text)}")
+    if isinstance(label, str):
+        label = escape_start(label)
     # Both replacements keep one character for one, so that a footer's column stays true.
-    line = f"{label}\t{text}".replace("\n", "␊")
-    return line.encode("utf-8", "replace")
+    line = show_breaks(f"{label}\t{text}")
+    return line if line.isascii() else line.encode("utf-8", "replace").decode()
 
 
 def _span(noun: str | None, rows: list[Row], column: int | None) -> str:
@@ -230,16 +218,8 @@ def _span(noun: str | None, rows: list[Row], column: int | None) -> str:
     span = f" · {noun} {first}{' to ' if first < 0 else '-'}{last}"
     if column and column > 1:
         span += f" from column {column}"
-    return clip(span, _RANGE_BYTES)
+    return span
 
 
 def _one_line(text: str) -> str:
     return " ".join(text.splitlines())
-
-
-def _prefix(data: bytes, most: int) -> bytes:
-    return data[: max(most, 0)].decode("utf-8", "ignore").encode()
-
-
-def _size(text: str) -> int:
-    return len(text.encode("utf-8", "backslashreplace"))

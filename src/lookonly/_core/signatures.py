@@ -60,6 +60,9 @@ _OTHER_NAMES = {
     "ignore_case": "case_insensitive case_sensitive",
 }
 
+# What hosts add to calls for their own use: Gemini CLI the first, n8n the second.
+_HOST_ARGUMENTS = frozenset({"wait_for_previous", "toolCallId"})
+
 
 class Parameter(NamedTuple):
     name: str
@@ -107,9 +110,11 @@ class Signature:
 
     def check(self, tool: str, given: Mapping[str, Any]) -> dict[str, Any]:
         """Return the arguments in order and in their types, without those that are null or the default."""
-        for name in given:
-            if name not in self.parameters and not self.takes_extras:
-                raise self._unknown(tool, str(name))
+        strangers = [
+            str(name) for name in given if name not in self.parameters and name not in _HOST_ARGUMENTS
+        ]
+        if strangers and not self.takes_extras:
+            raise self._unknown(tool, strangers[0])
         checked = {}
         for name, parameter in self.parameters.items():
             if given.get(name) is not None:
@@ -117,7 +122,6 @@ class Signature:
                 if value != parameter.default:
                     checked[name] = value
             elif parameter.default is REQUIRED:
-                strangers = [str(other) for other in given if other not in self.parameters]
                 if strangers:
                     raise self._unknown(tool, strangers[0])
                 raise LookError(

@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable
 
 _AWKWARD = "[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]"
+# Every character at which `str.splitlines` splits.
+_BREAKS = str.maketrans("\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029", "␊␍␋␌␜␝␞␤↵¶")
+_RESERVED_STARTS = ("# ", "[next]", "[end]", "error: ")
 
 
 def size_text(size: int) -> str:
@@ -44,9 +47,17 @@ def escape_name(name: str) -> str:
         name = re.sub(_AWKWARD, _escape_bytes, name.replace("\\", "\\x5c"))
     elif "\\x" in name:
         name = name.replace("\\", "\\x5c")
-    if name.startswith(("# ", "[next]", "[end]")):
-        return f"\\x{ord(name[0]):02x}{name[1:]}"
-    return name
+    return escape_start(name)
+
+
+def escape_start(text: str) -> str:
+    """Escape the first character of a text that begins as a note, a footer or an error does."""
+    return f"\\x{ord(text[0]):02x}{text[1:]}" if text.startswith(_RESERVED_STARTS) else text
+
+
+def show_breaks(text: str) -> str:
+    """Put one visible character in place of each that a client might take for the end of a line."""
+    return text if text.splitlines() == [text] else text.translate(_BREAKS)
 
 
 def unescape_name(name: str) -> str:

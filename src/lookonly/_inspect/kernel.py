@@ -2,12 +2,16 @@
 
 A request is a silent `execute_request` with no code, whose one `user_expressions` entry gives the answer.
 So nothing is counted, stored in the history or bound to a name, and nothing is broadcast but the kernel's
-busy and idle status. The control channel is never opened, so nothing can be interrupted.
+busy and idle status. Nothing is ever interrupted.
+
+ipykernel 7 files what a background thread prints under the latest request on the shell channel. So our
+requests carry the id of the latest cell, which we learn by an `inspect_request` on the control channel.
 """
 
 import contextlib
 import json
 import math
+import re
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -28,6 +32,8 @@ _POLL_MILLISECONDS = 50
 # The notebook may have its own `exec`, `locals` or `sys`.
 _BUILTINS = "__import__('builtins')"
 _MODULES = "__import__('sys').modules"
+# An `inspect_request` follows attributes, and makes no calls.
+_LATEST_HEADER = "get_ipython.__self__.displayhook._parent_header_global"
 
 
 class Kernel:
@@ -44,6 +50,7 @@ class Kernel:
         """Return the answer, with the kernel's id under `kernel`. A cell gets `patience` seconds to end."""
         entry = f"{shipment().package}.answering"
         with self._connected() as shell:
+            shell.join_latest_cell(min(patience, _CONNECT_SECONDS, seconds_left() / 4))
             # A request cannot be taken back, so only this question ever waits behind a running cell.
             if "True" not in shell.evaluate(f"{entry!r} in {_MODULES}", patience).get("text/plain", ""):
                 shell.evaluate(f"{_BUILTINS}.exec({shipment().installation('answering')!r}, {{}})")
@@ -77,16 +84,31 @@ class _Shell:
 
     def __init__(self, context: "zmq.Context[Any]", name: str, details: Any) -> None:
         self.name = name
-        client = BlockingKernelClient(context=context)
+        self._client = client = BlockingKernelClient(context=context)
         client.load_connection_info(details)
         self._session = client.session
         self._socket = client.connect_shell()
+        self._cell: dict[str, str] = {}
 
     def is_connected(self, milliseconds: int = 0) -> bool:
         return bool(self._socket.poll(milliseconds, zmq.POLLOUT))
 
     def close(self) -> None:
         self._socket.close(linger=0)
+
+    def join_latest_cell(self, seconds: float) -> None:
+        """Give later requests the latest cell's id, if the kernel tells it in time."""
+        milliseconds = max(int(1000 * seconds), 0)
+        question = {"code": _LATEST_HEADER, "cursor_pos": len(_LATEST_HEADER), "detail_level": 1}
+        with self._client.connect_control() as control, contextlib.suppress(zmq.Again):
+            control.linger = 0
+            control.sndtimeo = control.rcvtimeo = milliseconds
+            control.send_multipart(self._session.serialize(self._session.msg("inspect_request", question)))
+            text = self._receive(control).get("data", {}).get("text/plain", "")
+            header = dict(re.findall(r"'(\w+)': '([^']+)'", text))
+            # A subshell's cell may still be running when ours is reported as finished.
+            if header.get("msg_type") == "execute_request" and "subshell_id" not in header:
+                self._cell = {key: header[key] for key in ("msg_id", "session") if key in header}
 
     def evaluate(self, expression: str, patience: float = math.inf) -> dict[str, str]:
         """Return an expression's value by MIME type."""
@@ -116,6 +138,7 @@ class _Shell:
 
     def _exchange(self, content: dict[str, Any], end: float) -> dict[str, Any]:
         message = self._session.msg("execute_request", content)
+        message["header"].update(self._cell)
         try:
             self._socket.send_multipart(self._session.serialize(message), zmq.NOBLOCK)
         except zmq.Again:
@@ -124,7 +147,10 @@ class _Shell:
             if not self.is_connected():
                 raise self._died()
             self._keep_waiting(end)
-        _, frames = self._session.feed_identities(self._socket.recv_multipart())
+        return self._receive(self._socket)
+
+    def _receive(self, socket: "zmq.Socket[bytes]") -> dict[str, Any]:
+        _, frames = self._session.feed_identities(socket.recv_multipart())
         reply: dict[str, Any] = self._session.deserialize(frames)["content"]
         return reply
 

@@ -36,7 +36,10 @@ def as_json(sandbox: Sandbox, request: Request, budget: int | None) -> str:
 def _written(result: dict[str, Any]) -> str:
     if isinstance(result["content"], bytes):
         result["readInfo"]["contentEncoding"] = "base64"
-    return json_text(result)
+    # JSON allows these three unescaped, but `splitlines` splits at them.
+    return (
+        json_text(result).replace("\x85", r"\u0085").replace("\u2028", r"\u2028").replace("\u2029", r"\u2029")
+    )
 
 
 def _way(sandbox: Sandbox, request: Request, kind: Any, budget: int) -> str:

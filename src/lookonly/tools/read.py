@@ -10,7 +10,7 @@ from lookonly._core.reply import Reply
 from lookonly._core.wording import counted
 from lookonly._formats.opening import open_view
 from lookonly._fs import Folder
-from lookonly._views.view import Section, Span, TextView, View
+from lookonly._views.view import Section, Span, View
 
 PRIVILEGE = Privilege.READ_FILES
 
@@ -51,16 +51,8 @@ def run(
         if mode == "image" or view.is_picture:
             picture = view.picture(part)
             return ctx.pager.page(view.title + (f" · {part}" if part else ""), [], image=picture)
-        if (part, start, limit, column) == (None, 1, None, None) and (reply := _whole(ctx, view)):
-            return reply
         rows = _rows(view, part, start, column or 1)
         return ctx.pager.page(lambda: view.title, rows, limit=limit, column=column or 1)
-
-
-def _whole(ctx: Call, view: View) -> Reply | None:
-    if not isinstance(view, TextView) or view.content().remarks:
-        return None
-    return ctx.pager.whole(lambda: view.title, view.file.known_size or 0, view.text.read())
 
 
 def _list(ctx: Call, folder: Folder, part: str | None, start: int, limit: int | None) -> Reply:

@@ -13,7 +13,7 @@ from lookonly._fs import File
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_SENT_AS_THEY_ARE = ("PNG", "JPEG", "GIF", "WebP")
+_SENT_AS_THEY_ARE = ("PNG", "JPEG", "WebP")  # Gemini refuses a GIF
 _FAULTS = (OSError, SyntaxError, ValueError, EOFError, TypeError, LookupError, struct.error)
 _ORIENTATION, _EXIF_DIRECTORY = 0x0112, 0x8769
 _DETAILS = {0x010E: "description", 0x013B: "artist", 0x010F: "make", 0x0110: "camera", 0x9003: "taken"}

@@ -115,12 +115,13 @@ def _serve(parser: argparse.ArgumentParser, options: argparse.Namespace, folders
         parser.error("serve needs the folder that it may read: lookonly serve DIR")
     from lookonly._frontends import mcp
 
+    fit_host = options.budget is None
     if options.http is None:
         if sys.stdin.isatty():
             print("lookonly is waiting for an MCP host on stdin. Ctrl-C ends it.", file=sys.stderr)
         wire = mcp.claim_stdio()  # before the operator's tools load, as they may print
         with _toolkit(parser, options, roots) as kit:
-            mcp.serve_stdio(kit, wire)
+            mcp.serve_stdio(kit, wire, fit_host=fit_host)
         return 0
     token = os.environ.pop("LOOKONLY_TOKEN", "").strip()  # not for our subprocesses
     if not token:
@@ -130,7 +131,7 @@ def _serve(parser: argparse.ArgumentParser, options: argparse.Namespace, folders
         parser.error(f"--http takes PORT or HOST:PORT, not {options.http}")
     with _toolkit(parser, options, roots) as kit:
         try:
-            mcp.serve_http(kit, host.strip("[]") or "127.0.0.1", int(port), token)
+            mcp.serve_http(kit, host.strip("[]") or "127.0.0.1", int(port), token, fit_host=fit_host)
         except OSError as error:
             print(f"lookonly: cannot listen on {options.http}: {error.strerror}", file=sys.stderr)
             return 1

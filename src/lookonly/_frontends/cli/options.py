@@ -46,7 +46,12 @@ def operator_parser() -> argparse.ArgumentParser:
     add("--tools-dir", metavar="DIR", help="a trusted folder of further tools")
     add("--kernel", metavar="FILE", help="inspect a Jupyter kernel: a connection file, an id or latest")
     add("--python", metavar="PATH", help="the interpreter whose packages source and inspect see")
-    add("--budget", type=int, metavar="BYTES", help=f"most bytes in a reply (default: {DEFAULT_BUDGET})")
+    add(
+        "--budget",
+        type=int,
+        metavar="BYTES",
+        help=f"most bytes in a reply (default: {DEFAULT_BUDGET}, or what the MCP host takes if less)",
+    )
     seconds = f"most seconds for a call (default: {DEFAULT_TIMEOUT:g})"
     add("--timeout", type=float, default=DEFAULT_TIMEOUT, metavar="SECONDS", help=seconds)
     add("--log", action="store_true", help="write a JSON line for each call to stderr")

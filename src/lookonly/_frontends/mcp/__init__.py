@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
-from lookonly._frontends.mcp.sdk_import import importing_sdk
 from lookonly._toolkit import Toolkit
 
 _GRACE_SECONDS = 1.5  # clients wait about two before they resort to signals
+
+# Pydantic's plugins would see each reply, and finding them reads every installed package's metadata.
+os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
 
 
 def claim_stdio() -> tuple[BinaryIO, BinaryIO]:
@@ -23,18 +25,18 @@ def claim_stdio() -> tuple[BinaryIO, BinaryIO]:
     return wire
 
 
-def serve_stdio(kit: Toolkit, wire: tuple[BinaryIO, BinaryIO]) -> None:
-    with importing_sdk():
-        from lookonly._frontends.mcp import stdio
+def serve_stdio(kit: Toolkit, wire: tuple[BinaryIO, BinaryIO], *, fit_host: bool) -> None:
+    from lookonly._frontends.mcp import stdio
+
     with _then_exit():
-        stdio.serve(kit, *wire)
+        stdio.serve(kit, *wire, fit_host)
 
 
-def serve_http(kit: Toolkit, host: str, port: int, token: str) -> None:
-    with importing_sdk():
-        from lookonly._frontends.mcp import http
+def serve_http(kit: Toolkit, host: str, port: int, token: str, *, fit_host: bool) -> None:
+    from lookonly._frontends.mcp import http
+
     with _then_exit():
-        http.serve(kit, host, port, token)
+        http.serve(kit, host, port, token, fit_host)
 
 
 @contextmanager

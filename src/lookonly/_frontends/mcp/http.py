@@ -11,6 +11,7 @@ import uvicorn
 from mcp.server.transport_security import TransportSecuritySettings
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
 from starlette.datastructures import Headers
+from starlette.middleware.cors import CORSMiddleware
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -20,14 +21,15 @@ from lookonly._toolkit import Session, Toolkit
 _MOST_CLIENTS = 256
 
 
-def serve(kit: Toolkit, host: str, port: int, token: str) -> None:
+def serve(kit: Toolkit, host: str, port: int, token: str, fit_host: bool) -> None:
     """Serve at /mcp until interrupted."""
     listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     # Accepted sockets inherit this. Without it each reply waits 40 ms for a delayed acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # The SDK's check takes only a fixed list of hosts; `_Gate` checks Host and Origin instead.
     unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
-    app = build_server(kit, _Clients(kit).session_of).streamable_http_app(transport_security=unchecked)
+    server = build_server(kit, _Clients(kit).session_of, fit_host)
+    app = server.streamable_http_app(transport_security=unchecked)
     names = {"localhost", socket.gethostname(), *os.environ.get("LOOKONLY_HOSTS", "").split(",")}
     if _address(host) is None:
         names.add(host)
@@ -51,16 +53,27 @@ def serve(kit: Toolkit, host: str, port: int, token: str) -> None:
 
 
 class _Gate:
-    """Refuses a foreign Host or Origin, as a web page's request would have, and then a wrong token."""
+    """Refuses a foreign Host or Origin, answers a browser's preflight, and then refuses a wrong token."""
 
     def __init__(self, app: ASGIApp, token: str, names: set[str]) -> None:
         self._app = app
         self._token = os.fsencode(token)
         self._names = names
+        # A preflight carries no token, so this comes between the two checks.
+        self._with_cors = CORSMiddleware(
+            self._with_token,
+            allow_origin_regex=".*",  # only the origins that we allow get this far
+            allow_methods=["GET", "POST", "DELETE"],
+            allow_headers=["*"],
+            allow_private_network=True,
+            expose_headers=["Mcp-Session-Id", "MCP-Protocol-Version", "WWW-Authenticate"],
+        )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = None if scope["type"] == "lifespan" else self._refusal(Headers(scope=scope))
-        await (refusal or self._app)(scope, receive, send)
+        if scope["type"] == "lifespan":
+            await self._app(scope, receive, send)
+        else:
+            await (self._refusal(Headers(scope=scope)) or self._with_cors)(scope, receive, send)
 
     def _refusal(self, headers: Headers) -> Response | None:
         host = _hostname("//" + headers.get("host", ""))
@@ -72,14 +85,15 @@ class _Gate:
             address = _address(origin)
             if origin not in self._names and not (address and address.is_loopback):
                 return PlainTextResponse("Foreign Origin.", 403)
-        scheme, _, token = headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not hmac.compare_digest(
-            token.strip().encode("latin-1"), self._token
-        ):
-            return PlainTextResponse(
-                "Send Authorization: Bearer $LOOKONLY_TOKEN.", 401, {"WWW-Authenticate": "Bearer"}
-            )
         return None
+
+    async def _with_token(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scheme, _, token = Headers(scope=scope).get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer" and hmac.compare_digest(token.strip().encode("latin-1"), self._token):
+            await self._app(scope, receive, send)
+        else:
+            advice = "Send Authorization: Bearer $LOOKONLY_TOKEN."
+            await PlainTextResponse(advice, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
 
 
 class _Clients:

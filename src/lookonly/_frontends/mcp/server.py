@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import copy
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,8 +14,10 @@ from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
 
 import lookonly
+from lookonly._core.budget import encodable
 from lookonly._core.deadline import Progress
 from lookonly._core.reply import Reply
+from lookonly._frontends.mcp.hosts import host_budget
 from lookonly._toolkit import Session, Toolkit
 from lookonly.tool_loader import Tool
 
@@ -24,8 +27,14 @@ Request = ServerRequestContext[Any, Any]
 Result = dict[str, Any]
 
 
-def build_server(kit: Toolkit, session_of: Callable[[Request], Session]) -> Server[Any]:
-    """`session_of` gives the session of the client that sent a request."""
+def build_server(kit: Toolkit, session_of: Callable[[Request], Session], fit_host: bool) -> Server[Any]:
+    """Make the server.
+
+    Args:
+        kit: The tools.
+        session_of: Gives the session of the client that sent a request.
+        fit_host: Whether a host that takes less than the budget gets smaller replies.
+    """
     schemas = {tool.name: tool.parameters for tool in kit.tools}
 
     async def list_tools(_request: Request, params: types.PaginatedRequestParams) -> Result:
@@ -36,6 +45,11 @@ def build_server(kit: Toolkit, session_of: Callable[[Request], Session]) -> Serv
 
     async def call_tool(request: Request, params: types.CallToolRequestParams) -> Result:
         session = session_of(request)
+        client = request.session.client_params
+        if fit_host and client and (budget := host_budget(client.client_info.name)):
+            # A copy with the same state: from revision 2026-07-28 each request names its own client.
+            session = copy.copy(session)
+            session.budget = budget
         with _progress_of(request) as progress:
             reply = await session.acall(params.name, params.arguments, progress)
         if reply.error and session.tool(params.name) is None:
@@ -56,7 +70,7 @@ def build_server(kit: Toolkit, session_of: Callable[[Request], Session]) -> Serv
 
 def _instructions(kit: Toolkit) -> str:
     """Without this a model could not learn of any root but the first."""
-    first, *others = map(_valid, Session(kit).root_paths)
+    first, *others = map(encodable, Session(kit).root_paths)
     further = f" Absolute paths also reach {', '.join(others)}." if others else ""
     return f"Read-only looks at files of any format and at Python code. Paths start at {first}.{further}"
 
@@ -70,16 +84,11 @@ def _described(tool: Tool) -> dict[str, Any]:
 
 
 def _blocks(reply: Reply) -> list[dict[str, str]]:
-    blocks = [{"type": "text", "text": _valid(reply)}]
+    blocks = [{"type": "text", "text": encodable(reply)}]
     if reply.image:
         data = base64.b64encode(reply.image.data).decode()
         blocks.append({"type": "image", "data": data, "mimeType": reply.image.mime_type})
     return blocks
-
-
-def _valid(text: str) -> str:
-    """Escape lone surrogates, which UTF-8 cannot carry."""
-    return text.encode("utf-8", "backslashreplace").decode()
 
 
 @contextmanager
@@ -101,7 +110,7 @@ def _progress_of(request: Request) -> Iterator[Progress | None]:
 
     def report(done: float, total: float | None, doing: str) -> None:
         message = doing + (f": {done / total:.0%}" if total else "")
-        asyncio.run_coroutine_threadsafe(send(_valid(message)), loop)
+        asyncio.run_coroutine_threadsafe(send(encodable(message)), loop)
 
     try:
         yield report

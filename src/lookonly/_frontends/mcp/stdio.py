@@ -12,10 +12,10 @@ from lookonly._frontends.mcp.server import build_server
 from lookonly._toolkit import Session, Toolkit
 
 
-def serve(kit: Toolkit, requests: BinaryIO, responses: BinaryIO) -> None:
+def serve(kit: Toolkit, requests: BinaryIO, responses: BinaryIO, fit_host: bool) -> None:
     """Serve until the client closes its end."""
     session = Session(kit)
-    server = build_server(kit, lambda _request: session)
+    server = build_server(kit, lambda _request: session, fit_host)
 
     async def run() -> None:
         # The SDK's own wrappers go through a thread for each read, write and flush; these two do not.

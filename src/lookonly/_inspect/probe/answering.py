@@ -7,7 +7,9 @@ A request has `verb` ("inspect" or "define"), `expression` and the fields of a `
 from __future__ import annotations
 
 import json
+import sys
 from collections.abc import Callable, Iterable, Mapping
+from contextvars import ContextVar
 from typing import Any
 
 from .attributes import is_routine
@@ -104,10 +106,23 @@ def answer_as_json(answering: Callable[[], Record]) -> str:
         return json.dumps({"error": [kind, f"inspect stopped on {failure_text(error)}.", "", []]})
 
 
+def _disown_output() -> None:
+    """Keep what evaluated code prints out of the cell whose id this request carries.
+
+    The setting is this thread's alone, and the kernel's next request replaces it.
+    """
+    shell = sys.modules["IPython"].get_ipython()
+    for channel in (sys.stdout, sys.stderr, shell.display_pub):
+        parent = getattr(channel, "_parent_header", None)
+        if isinstance(parent, ContextVar):
+            parent.set({})
+
+
 class KernelAnswer:
     """An answer under a MIME type of its own, which no formatter that a notebook has set up will touch."""
 
     def __init__(self, request: str, namespace: Mapping[str, Any]) -> None:
+        _disown_output()
         self._text = answer_as_json(lambda: answer(json.loads(request), namespace))
 
     def _repr_mimebundle_(self, **_options: object) -> dict[str, str]:

@@ -45,12 +45,18 @@ class Script:
     def __init__(self, file: str, text: str) -> None:
         self.file = file
         self._text = text
+        self._found: list[Block] | None = None
         lines = text.split("\n")
         self.lines = [line + "\n" for line in (lines if lines[-1] else lines[:-1])]
 
-    @functools.cached_property
+    @property
     def blocks(self) -> list[Block]:
         """Every definition; none if the text is not valid Python."""
+        if self._found is None:
+            self._found = self._parse()
+        return self._found
+
+    def _parse(self) -> list[Block]:
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")

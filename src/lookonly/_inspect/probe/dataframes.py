@@ -7,7 +7,6 @@ and whatever the library caches while we read is cached on the twin.
 from __future__ import annotations
 
 import contextlib
-import functools
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -122,6 +121,7 @@ class _PandasSeries(_Pandas):
 class _PandasFrame(_Pandas, Frame):
     attributes = ("shape", "dtypes", "size", "ndim", "empty", "index", "columns")
     row_step = ".iloc[{}]"
+    _has_plain_names: bool | None = None
 
     def items(self) -> Items:
         frame = self.twin
@@ -151,9 +151,11 @@ class _PandasFrame(_Pandas, Frame):
         text = literal(name)
         return f"[{text}]" if text and self._names_reach_columns else f".iloc[:, {index}]"
 
-    @functools.cached_property
+    @property
     def _names_reach_columns(self) -> bool:
-        return _has_plain_labels(self.twin.columns) and self.twin.columns.is_unique
+        if self._has_plain_names is None:
+            self._has_plain_names = _has_plain_labels(self.twin.columns) and self.twin.columns.is_unique
+        return self._has_plain_names
 
 
 class _PolarsSeries(Table):
