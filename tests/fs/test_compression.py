@@ -12,7 +12,8 @@ from samples.packing import tarred
 from lookonly import Toolkit
 from lookonly._core import deadline as _deadline
 from lookonly._core.deadline import Deadline
-from lookonly._fs import Sandbox, archives, compression
+from lookonly._fs import Sandbox, compression, unpackers
+from lookonly._fs.archives import tree
 from lookonly._fs.files import BLOCK
 
 LINES = random.Random(0).randbytes(40 * BLOCK // 2).hex("\n", 40).encode()
@@ -21,9 +22,9 @@ LINES = random.Random(0).randbytes(40 * BLOCK // 2).hex("\n", 40).encode()
 @pytest.fixture
 def starts(monkeypatch):
     """One item for each time that a gzip stream is begun, with a window far smaller than the samples."""
-    begun, opener = [], gzip.GzipFile
-    monkeypatch.setattr(gzip, "GzipFile", lambda **arguments: begun.append(1) or opener(**arguments))
-    for module in (compression, archives):
+    begun, inflater = [], unpackers.Inflater
+    monkeypatch.setattr(unpackers, "Inflater", lambda bits: begun.append(1) or inflater(bits))
+    for module in (compression, tree):
         monkeypatch.setattr(module, "WINDOW", 4 * BLOCK)
     return begun
 

@@ -4,9 +4,15 @@ import bz2
 import gzip
 import io
 import lzma
+import shutil
+import struct
+import subprocess
 import sys
 import tarfile
 import zipfile
+import zlib
+
+import pytest
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -21,6 +27,14 @@ COMPRESSORS = {
 }
 
 
+def run(command, data=b"", folder=None, check=True):
+    """Run a packing program, or skip the test if it is not installed."""
+    program, *arguments = command.split()
+    if not (found := shutil.which(program)):
+        pytest.skip(f"{program} is not installed")
+    return subprocess.run([found, *arguments], input=data, cwd=folder, capture_output=True, check=check)
+
+
 def zipped(members, method=zipfile.ZIP_DEFLATED):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
@@ -29,16 +43,34 @@ def zipped(members, method=zipfile.ZIP_DEFLATED):
     return buffer.getvalue()
 
 
-def tarred(members, links=None):
+def zipped_raw(name, data, packed, method, extra=b""):
+    """A ZIP of one member, with a name, method or field that zipfile would not write."""
+    facts = struct.pack("<5H3I", 20, 0, method, 0, 33, zlib.crc32(data), len(packed), len(data))
+    facts += struct.pack("<2H", len(name), len(extra))
+    local = b"PK\3\4" + facts + name + extra + packed
+    central = b"PK\1\2\x14\0" + facts + bytes(14) + name + extra
+    return local + central + b"PK\5\6" + struct.pack("<4H2IH", 0, 0, 1, 1, len(central), len(local), 0)
+
+
+def zipped_in(codec, names):
+    """A ZIP whose names are in a code page, and do not say so. Each member holds its own name."""
+    stand_ins = {f"{chr(65 + n)}".ljust(len(name.encode(codec)), "~"): name for n, name in enumerate(names)}
+    data = zipped(stand_ins)
+    for stand_in, name in stand_ins.items():
+        data = data.replace(stand_in.encode(), name.encode(codec))
+    return data
+
+
+def tarred(members, links=None, link_type=tarfile.SYMTYPE, **options):
     buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w") as archive:
+    with tarfile.open(fileobj=buffer, mode="w", **options) as archive:
         for name, data in members.items():
             info = tarfile.TarInfo(name)
             info.size = len(data)
             archive.addfile(info, io.BytesIO(data))
         for name, target in (links or {}).items():
             info = tarfile.TarInfo(name)
-            info.type, info.linkname = tarfile.SYMTYPE, target
+            info.type, info.linkname = link_type, target
             archive.addfile(info)
     return buffer.getvalue()
 

@@ -48,7 +48,8 @@ def test_compressed_text_reads_through(root, kit, suffix):
 @pytest.mark.parametrize("suffix", COMPRESSORS)
 def test_truncated_compressed_data_says_so(root, kit, suffix):
     (root / "a").write_bytes(COMPRESSORS[suffix](LOG[:5000].encode())[:-30])
-    error = failure(kit, "read", path="a")
+    reply = kit.call("read", {"path": "a"})
+    error = reply.error or kit.call(*reply.next).error
     assert (error.kind, "truncated" in error.message) == ("bad_format", True)
 
 

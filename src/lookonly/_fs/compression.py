@@ -1,35 +1,46 @@
 """Compressed data as a File, unpacked in memory a window at a time."""
 
-import io
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Hashable
-from typing import IO, Any, BinaryIO
+from typing import Any, BinaryIO
 
 from lookonly._core.cache import CACHE
 from lookonly._core.deadline import checkpoint, current_call, grace
 from lookonly._core.errors import LookError
 from lookonly._core.limits import ARCHIVE_DEPTH, MB
-from lookonly._fs.files import BLOCK, File, suffix_of
-
-Unpacker = Callable[[BinaryIO], IO[bytes] | io.BufferedIOBase]
+from lookonly._fs.files import BLOCK, File, SliceFile, suffix_of
+from lookonly._fs.unpackers import METHODS, Pieces, TrailingBytes
 
 WINDOW = 8 * MB
 """How far back a reader can go without starting over."""
 _MOST_CURSORS = 4  # for one call: enough for compressed data in the deepest archive
-_SIGNATURES = {b"\x1f\x8b\x08": "gzip", b"\xfd7zXZ\x00": "xz", b"\x28\xb5\x2f\xfd": "zstd"}
-COMPRESSED = (*_SIGNATURES, b"BZh")
+COMPRESSED = tuple(signature for method in METHODS.values() for signature in method.signatures)
 """How compressed data may begin."""
 _PLAIN_SUFFIX = {".gz": "", ".bz2": "", ".xz": "", ".zst": "", ".zstd": "", ".svgz": ".svg"}
 _PLAIN_SUFFIX |= dict.fromkeys((".tgz", ".tbz", ".tbz2", ".txz", ".tzst"), ".tar")
 
 
+class Truncated(LookError):
+    """Compressed data breaks off after `size` unpacked bytes, with no sign of damage in those."""
+
+    def __init__(self, message: str, size: int, layers: int) -> None:
+        super().__init__("bad_format", message)
+        self.size = size
+        self.layers = layers
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return LookError, (self.kind, self.message)
+
+
 def compression_of(head: bytes) -> str | None:
     """Name the compression that these first bytes announce."""
-    if head.startswith(b"BZh") and head[4:10] in (b"1AY&SY", b"\x17rE8P\x90"):
-        return "bzip2"
-    return next((method for magic, method in _SIGNATURES.items() if head.startswith(magic)), None)
+    if not head.startswith(COMPRESSED):
+        return None
+    if head.startswith(b"BZh") and head[4:10] not in (b"1AY&SY", b"\x17rE8P\x90"):
+        return None
+    return next(name for name, method in METHODS.items() if head.startswith(method.signatures))
 
 
 def decompressed(file: File) -> File:
@@ -37,32 +48,25 @@ def decompressed(file: File) -> File:
     while method := compression_of(file.head):
         if len(file.packing) >= ARCHIVE_DEPTH:
             raise LookError("too_large", f"{file.path} is compressed more than {ARCHIVE_DEPTH} times over.")
-        suffix = suffix_of(file.name)
-        name = file.name[: -len(suffix)] + _PLAIN_SUFFIX[suffix] if suffix in _PLAIN_SUFFIX else file.name
-        packing = (*file.packing, method)
-        file = UnpackedFile(file, _unpacker(method), method, file.path, name, file.mtime, None)
-        file.packing = packing
+        file = _unpacked(file, method)
     return file
 
 
-def _unpacker(method: str) -> Unpacker:
-    if method == "gzip":
-        import gzip
+def readable_part(file: File, error: Truncated) -> File:
+    """Return what can be unpacked of the file that raised `error`."""
+    while len(file.packing) < error.layers and (method := compression_of(file.head)):
+        file = _unpacked(file, method)
+    part = SliceFile(file, 0, error.size, file.path, file.name, file.mtime)
+    part.packing = file.packing
+    return part
 
-        return lambda stream: gzip.GzipFile(fileobj=stream, mode="rb")
-    if method == "bzip2":
-        import bz2
 
-        return bz2.BZ2File
-    if method == "xz":
-        import lzma
-
-        return lzma.LZMAFile
-    if sys.version_info >= (3, 14):
-        from compression import zstd
-    else:
-        from backports import zstd
-    return zstd.ZstdFile
+def _unpacked(file: File, method: str) -> File:
+    suffix = suffix_of(file.name)
+    name = file.name[: -len(suffix)] + _PLAIN_SUFFIX[suffix] if suffix in _PLAIN_SUFFIX else file.name
+    inside = UnpackedFile(file, METHODS[method].unpack, method, file.path, name, file.mtime, None)
+    inside.packing = (*file.packing, method)
+    return inside
 
 
 class _Source(File):
@@ -82,10 +86,11 @@ class _Cursor:
         self.key = key
         self.call = current_call()
         self.source = _Source("", "", None, 0.0, None)
-        self.reader: Any = None
+        self.pieces: Pieces | None = None
         self.blocks: deque[bytes] = deque()
         self.start = self.end = 0
-        self.ended = False
+        self.ended = self.text_follows = False
+        self.fault: Exception | None = None
 
     def held(self, offset: int, count: int) -> bytes:
         pieces, at = [], self.start
@@ -128,13 +133,21 @@ class _Cursors:
 _CURSORS = _Cursors()
 
 
+class _Ending:
+    """What is learnt by reading to the end."""
+
+    def __init__(self, size: int | None = None) -> None:
+        self.size = size
+        self.text_follows = False
+
+
 class UnpackedFile(File):
     """Reading on costs only what is new, across calls too; going back past the window starts over."""
 
     def __init__(
         self,
         packed: File,
-        unpack: Unpacker,
+        unpack: Callable[[BinaryIO], Pieces],
         method: str,
         path: str,
         name: str,
@@ -142,8 +155,8 @@ class UnpackedFile(File):
         size: int | None,
     ) -> None:
         key = (packed.key, method)
-        self._sizes: list[int] = CACHE.get((key, "size"), list) if size is None else [size]
-        super().__init__(path, name, key, mtime, self._sizes[0] if self._sizes else None)
+        self._ending: _Ending = CACHE.get((key, "ending"), _Ending) if size is None else _Ending(size)
+        super().__init__(path, name, key, mtime, self._ending.size)
         self._packed = packed
         self._unpack = unpack
         self._method = method
@@ -153,6 +166,10 @@ class UnpackedFile(File):
         if self.known_size is None:
             self._read(sys.maxsize, 0)
         return super().size
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        return (f"text after the {self._method} data is left out",) if self._ending.text_follows else ()
 
     def read_at(self, offset: int, count: int) -> bytes:
         if self.known_size is not None and offset >= self.known_size:
@@ -169,13 +186,15 @@ class UnpackedFile(File):
         sound = True
         try:
             while not cursor.ended and cursor.end < offset + count:
+                if cursor.fault:
+                    raise self._explained(cursor.fault, cursor.end)
                 checkpoint(f"unpacking {self._method}", cursor.start, self.known_size)
                 sound = False
                 self._advance(cursor, offset)
                 sound = True
-            if cursor.ended:
-                self.known_size = cursor.end
-                self._sizes[:] = [self.known_size]
+            self._ending.text_follows |= cursor.text_follows
+            if cursor.ended and cursor.end < offset + count:
+                self.known_size = self._ending.size = cursor.end
             return cursor.held(offset, count)
         finally:
             cursor.source.lent = None
@@ -183,22 +202,34 @@ class UnpackedFile(File):
                 _CURSORS.put(cursor)
 
     def _advance(self, cursor: _Cursor, wanted: int) -> None:
+        """Unpack about a block. A fault is kept for the reader that asks for more than came before it."""
+        pieces, goal = [], cursor.end + BLOCK
         try:
-            if cursor.reader is None:
-                cursor.reader = self._unpack(cursor.source.stream())
+            cursor.pieces = cursor.pieces or self._unpack(cursor.source.stream())
             with grace():
-                data = cursor.reader.read(BLOCK)
-        except (LookError, MemoryError):
+                while cursor.end < goal:
+                    pieces.append(next(cursor.pieces))
+                    cursor.end += len(pieces[-1])
+        except StopIteration as end:
+            cursor.ended, cursor.text_follows = True, bool(end.value)
+        except Truncated as error:  # of the data around this, so its size is not ours
+            raise LookError(error.kind, error.message) from None
+        except (LookError, MemoryError, ImportError):
             raise
         except Exception as error:  # each decompressor has exception classes of its own
-            fault = "truncated" if isinstance(error, EOFError) else f"corrupt ({error})"
-            sound = f" Its first {cursor.end:,} unpacked bytes can be read." if cursor.end else ""
-            raise LookError(
-                "bad_format",
-                f"the {self._method} data of {self.path} is {fault}.{sound} Get a whole copy of the file.",
-            ) from None
-        cursor.ended = not data
-        cursor.blocks.append(data)
-        cursor.end += len(data)
-        while cursor.start + BLOCK <= min(cursor.end - WINDOW, wanted):
+            cursor.fault = error.with_traceback(None)
+            if not isinstance(error, EOFError):  # what came just before it may be wrong
+                pieces, cursor.end = [], goal - BLOCK
+        cursor.blocks.append(b"".join(pieces))
+        while cursor.blocks and cursor.start + len(cursor.blocks[0]) <= min(cursor.end - WINDOW, wanted):
             cursor.start += len(cursor.blocks.popleft())
+
+    def _explained(self, error: Exception, size: int) -> LookError:
+        fault = "truncated" if isinstance(error, EOFError) else f"corrupt ({error})"
+        if isinstance(error, TrailingBytes):
+            fault = "followed by damaged or foreign bytes"
+        sound = f" Its first {size:,} unpacked bytes can be read." if size else ""
+        message = f"the {self._method} data of {self.path} is {fault}.{sound} Get a whole copy of the file."
+        if isinstance(error, EOFError):
+            return Truncated(message, size, len(self.packing))
+        return LookError("bad_format", message)

@@ -53,6 +53,11 @@ class File:
         return self.known_size
 
     @property
+    def remarks(self) -> tuple[str, ...]:
+        """What a header should say of how it was unpacked. Ask after reading."""
+        return ()
+
+    @property
     def suffix(self) -> str:
         """The extension in lower case, with its dot."""
         return suffix_of(self.name)

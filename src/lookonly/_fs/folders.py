@@ -27,10 +27,12 @@ class Folder:
         parent: The folder above, or None for a root.
         nesting: How many archives it lies in.
         is_sequential: Whether its files are cheap to read only in the order of `offset_of`.
+        remarks: What a header should say of it, such as the guessed code page of its names.
     """
 
     nesting = 0
     is_sequential = False
+    remarks: tuple[str, ...] = ()
 
     def __init__(self, path: str, parts: Parts, parent: "Folder | None", denies: Denies | None) -> None:
         self.path = path

@@ -9,9 +9,9 @@ import math
 import re
 from itertools import islice
 
+from lookonly._core.oddness import oddness
 from lookonly._fs.files import BLOCK
 from lookonly._text.codec import Encoding
-from lookonly._text.oddness import oddness
 
 _DECLARATION = re.compile(
     rb"""<\?xml[^>]+?encoding\s*=\s*["']([\w.:-]+)|<meta[^>]+?charset\s*=\s*["']?([\w.:-]+)"""

@@ -10,7 +10,7 @@ from lookonly._fs.walk import Walk
 
 
 def folder_title(folder: Folder) -> str:
-    return f"{folder.path} · {'archive' if folder.nesting else 'folder'}"
+    return " · ".join((folder.path, "archive" if folder.nesting else "folder", *folder.remarks))
 
 
 def listing(sandbox: Sandbox, walk: Walk, start: int) -> Iterator[Row]:

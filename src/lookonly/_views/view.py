@@ -140,7 +140,12 @@ class View:
     @property
     def title(self) -> str:
         size = self.file.known_size
-        facts = [*self.facts(), *self.file.packing, *([] if size is None else [size_text(size)])]
+        facts = [
+            *self.facts(),
+            *self.file.packing,
+            *self.file.remarks,
+            *([] if size is None else [size_text(size)]),
+        ]
         return " · ".join([self.file.path, self.kind, *facts])
 
     def facts(self) -> list[str]:

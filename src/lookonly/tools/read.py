@@ -5,12 +5,14 @@ from typing import Literal
 
 from lookonly._context import Call, Privilege, require_start
 from lookonly._core.errors import LookError
-from lookonly._core.paging import Row, note
+from lookonly._core.paging import Pause, Row, note
 from lookonly._core.reply import Reply
 from lookonly._core.wording import counted
 from lookonly._formats.opening import open_view
+from lookonly._formats.recognition import view_of
 from lookonly._fs import Folder
-from lookonly._views.view import Section, Span, View
+from lookonly._fs.compression import Truncated, readable_part
+from lookonly._views.view import Section, Span, TextView, View
 
 PRIVILEGE = Privilege.READ_FILES
 
@@ -45,14 +47,30 @@ def run(
         if value is not None and value < 1:
             raise LookError("bad_argument", f"{name} must be 1 or more, not {value}.")
     part = part or None
-    with open_view(ctx.sandbox, path, mode, encoding) as view:
-        if isinstance(view, Folder):
-            return _list(ctx, view, part, start, limit)
-        if mode == "image" or view.is_picture:
-            picture = view.picture(part)
-            return ctx.pager.page(view.title + (f" · {part}" if part else ""), [], image=picture)
-        rows = _rows(view, part, start, column or 1)
-        return ctx.pager.page(lambda: view.title, rows, limit=limit, column=column or 1)
+    try:
+        with open_view(ctx.sandbox, path, mode, encoding) as view:
+            if isinstance(view, Folder):
+                return _list(ctx, view, part, start, limit)
+            if mode == "image" or view.is_picture:
+                picture = view.picture(part)
+                return ctx.pager.page(view.title + (f" · {part}" if part else ""), [], image=picture)
+            rows = _rows(view, part, start, column or 1)
+            return ctx.pager.page(lambda: view.title, rows, limit=limit, column=column or 1)
+    except Truncated as error:
+        if part or mode not in ("auto", "text"):
+            raise
+        with ctx.sandbox.open_file(path) as file:
+            cut = view_of(readable_part(file, error), mode, encoding)
+            rows = _rows_before(error, cut, start, column or 1)
+            return ctx.pager.page(f"{cut.title} · incomplete", rows, limit=limit, column=column or 1)
+
+
+def _rows_before(error: Truncated, cut: View, start: int, column: int) -> Iterator[Row]:
+    """Show what can be unpacked of a truncated text, and end in a footer that gives the error."""
+    if not isinstance(cut, TextView) or max(start, 1) > (last := cut.text.count()):
+        raise error
+    yield from _rows(cut, None, start, column)
+    yield Pause(None, f"Line {last:,} may be cut short: {error.message}", last + 1, None)
 
 
 def _list(ctx: Call, folder: Folder, part: str | None, start: int, limit: int | None) -> Reply:

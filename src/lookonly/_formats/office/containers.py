@@ -3,25 +3,23 @@
 Every such format asks in turn, so the answers are cached, and a damaged container simply holds nothing.
 """
 
-import io
 import struct
-import zipfile
-import zlib
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import TYPE_CHECKING
 
 from lookonly._core.cache import CACHE
 from lookonly._core.deadline import checkpoint
-from lookonly._core.errors import LookError, encrypted
+from lookonly._core.errors import LookError
 from lookonly._core.limits import WHOLE_FILE_BYTES
 from lookonly._core.wording import size_text
 from lookonly._fs import File
-from lookonly._fs.files import HEAD
+from lookonly._fs.archives.zip import ENTRY, read_directory, read_member
 
-ZIP = b"PK\x03\x04"
+if TYPE_CHECKING:
+    from zipfile import ZipInfo
+
+ZIP = ENTRY
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
-
-_ZIP_FAULTS = (zipfile.BadZipFile, OSError, ValueError, NotImplementedError, OverflowError, struct.error)
 
 # From the Compound File Binary format, [MS-CFB].
 _ENTRY_BYTES = 128
@@ -51,19 +49,11 @@ def zip_member(file: File, name: str, most: int = WHOLE_FILE_BYTES) -> bytes | N
     info = _zip_directory(file)[1].get(name)
     if info is None:
         return None
-    if info.flag_bits & 1:
-        raise encrypted(file.path)
     try:
-        header = file.read_at(info.header_offset, 30) if info.header_offset >= 0 else b""
-        if not header.startswith(ZIP):
-            raise ValueError("no entry where it should be")
-        offset = info.header_offset + 30 + sum(struct.unpack("<HH", header[26:]))
-        if info.compress_size < HEAD:  # most are, and a stream would fill all of its buffer
-            stream: BinaryIO = io.BytesIO(file.read_at(offset, info.compress_size))
-        else:
-            (stream := file.stream()).seek(offset)
-        return zipfile.ZipExtFile(stream, "r", info).read(min(most, info.file_size + 1))
-    except (*_ZIP_FAULTS, EOFError, zlib.error) as error:
+        return read_member(file, info, most)
+    except (LookError, MemoryError, ImportError):
+        raise
+    except Exception as error:  # each decompressor has exception classes of its own
         raise LookError(
             "bad_format", f"{file.path} is corrupt: its {name} cannot be unpacked ({error}). Get a new copy."
         ) from None
@@ -106,14 +96,15 @@ def ole_is_truncated(file: File) -> bool:
     ) * size >= file.size
 
 
-def _zip_directory(file: File) -> tuple[frozenset[str], dict[str, zipfile.ZipInfo]]:
-    def read() -> tuple[frozenset[str], dict[str, zipfile.ZipInfo]]:
+def _zip_directory(file: File) -> "tuple[frozenset[str], dict[str, ZipInfo]]":
+    def read() -> "tuple[frozenset[str], dict[str, ZipInfo]]":
         try:
-            with zipfile.ZipFile(file.stream()) as archive:
-                members = {info.filename.replace("\\", "/"): info for info in archive.infolist()}
-        except _ZIP_FAULTS:
-            members = {}
-        return frozenset(members), members
+            names, infos, _ = read_directory(file)
+        except LookError as error:
+            if error.kind != "bad_format":
+                raise
+            names, infos = [], []
+        return frozenset(names), dict(zip(names, infos, strict=True))
 
     if not file.head.startswith(ZIP):
         return frozenset(), {}
