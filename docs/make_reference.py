@@ -39,12 +39,15 @@ LIMITS = {
     "One call": f"{_limits.DEFAULT_TIMEOUT:g} s; `search` returns what it has, and a footer that resumes",
     "Text, CSV, JSONL, Parquet, SQLite": "any size",
     "A file or archive member that is parsed whole": f"{size_text(_limits.WHOLE_FILE_BYTES)}, unpacked",
+    "An outline or a part": f"{size_text(_limits.OUTLINED_BYTES)} of source code or TOML; "
+    f"{_limits.YAML_VALUES:,} keys, values and brackets of YAML",
     "Nesting": f"data {_limits.DATA_DEPTH} levels, archives {_limits.ARCHIVE_DEPTH}, "
     f"links {_limits.LINK_HOPS}",
     "Path": f"{_limits.PATH_BYTES:,} bytes",
     "Pattern or SQL": f"{_limits.PATTERN_CHARACTERS:,} characters",
     "Image": f"{_limits.IMAGE_PIXELS // 10**6} megapixels",
     "Memory of a worker": size_text(_limits.WORKER_BYTES),
+    "Workers at once": str(_limits.WORKERS),
 }
 
 

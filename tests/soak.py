@@ -1,13 +1,16 @@
 """Drives mixed calls, good and bad, from 16 concurrent callers through one server: `make soak`.
 
 Every reply must be the one that the same call gets alone, or for the long log the one that its line
-numbers dictate. Memory and open descriptors, the workers' included, must level off.
+numbers dictate. Memory and open descriptors, the workers' included, must level off. Each tenth of the
+calls begins with no workers, and with a burst of calls to a server that has just started.
 """
 
 import asyncio
+import contextlib
 import os
 import random
 import shutil
+import sqlite3
 import sys
 import tempfile
 from pathlib import Path
@@ -35,6 +38,14 @@ BAD_CALLS = [
     ("query", {"path": ".", "sql": "COPY (SELECT 1) TO 'out.csv'"}),
     ("source", {"symbol": "json.lods"}),
 ]
+FOLDER_CALLS = [
+    ("query", {"path": ".", "sql": "FROM 'tables/0.db/t'"}),
+    ("query", {"path": "tables", "sql": "SELECT sum(n) FROM '*.csv'"}),
+    ("query", {"path": "tables", "sql": "SELECT n FROM '0.db/t' JOIN '1.csv' USING (n)"}),
+    ("outline", {"path": "tables/0.db"}),
+    ("outline", {"path": "tables/large.yaml"}),
+    ("outline", {"path": "."}),
+]
 
 
 def prepare(root):
@@ -45,8 +56,15 @@ def prepare(root):
         (root / "broken" / name).write_bytes((root / name).read_bytes()[:700])
     os.mkfifo(root / "pipe")
     (root / "long.log").write_text("".join(f"entry {n}\n" for n in range(1, LOG_LINES + 1)))
+    (root / "tables").mkdir()
+    with contextlib.closing(sqlite3.connect(root / "tables" / "0.db")) as database:
+        database.executescript("CREATE TABLE t(n); INSERT INTO t VALUES (1), (2)")
+    for n in (1, 2):
+        (root / "tables" / f"{n}.csv").write_text(f"n\n{n}\n")
+    (root / "tables" / "large.yaml").write_text(f"- note: {'words ' * 50}\n" * 1000)
     calls = [
         *BAD_CALLS * 5,
+        *FOLDER_CALLS * 5,
         ("find", {}),
         ("search", {"pattern": PHRASE}),
         ("source", {"symbol": "json.loads"}),
@@ -57,6 +75,7 @@ def prepare(root):
             calls += [("read", {"path": path, "part": part}) for part in labels(kit.outline(path))[-1:]]
             calls.append(("search", {"pattern": r"z\w+ quartz", "path": path, "regex": True}))
             calls.append(("query", {"path": path, "sql": "SELECT count(*) FROM t"}))
+        assert not any(kit.call(*call).error for call in FOLDER_CALLS)
         return [(tool, arguments, kit.call(tool, arguments)) for tool, arguments in calls]
 
 
@@ -66,12 +85,12 @@ def footprint(server):
     return sum(each.memory_info().rss for each in family) >> 20, sum(each.num_fds() for each in family)
 
 
-async def soak(root, total):
+async def soak(root, total, cold_starts=STAGES):
     """Return the wrong replies, and the footprint after each tenth of the calls."""
     known, rng, wrong, footprints = prepare(root), random.Random(1), [], []
     others = set(psutil.Process().children())
 
-    async def make_calls(client, turns):
+    async def make_calls(client, turns, choices=known):
         for _ in turns:
             if rng.random() < 0.2:
                 start = rng.randrange(1, LOG_LINES)
@@ -79,7 +98,7 @@ async def soak(root, total):
                 reply = text_of(await client.call_tool(tool, arguments))
                 is_right = rows(reply) == [(str(start), f"entry {start}")]
             else:
-                tool, arguments, alone = rng.choice(known)
+                tool, arguments, alone = rng.choice(choices)
                 if rng.random() < 0.2 and (path := root / arguments.get("path", ".")).is_file():
                     # A new copy is a new file to the caches, which so keep filling, as they do over days.
                     os.replace(shutil.copy(path, root.parent / "copy"), path)
@@ -93,7 +112,14 @@ async def soak(root, total):
 
     async with stdio_client(root) as client:
         (server,) = set(psutil.Process().children()) - others
-        for _ in range(STAGES):
+        in_folders = [each for each in known if each[:2] in FOLDER_CALLS]
+        for stage in range(STAGES):
+            if stage < cold_starts:
+                for worker in server.children():
+                    with contextlib.suppress(psutil.NoSuchProcess):
+                        worker.kill()
+                async with stdio_client(root) as new:
+                    await asyncio.gather(*(make_calls(new, [1], in_folders) for _ in range(CALLERS)))
             turns = iter(range(total // STAGES))
             await asyncio.gather(*(make_calls(client, turns) for _ in range(CALLERS)))
             footprints.append(footprint(server))

@@ -71,6 +71,7 @@ def check(kit, tool, **arguments):
     for _ in range(2):
         reply = kit.call(tool, arguments)
         assert reply.error is None or reply.error.kind != "internal", (tool, arguments, reply)
+        assert "That is a bug" not in reply, (tool, arguments, reply)  # as a note on one page
         assert len(reply.encode()) <= BUDGET, (tool, arguments)
         assert reply.error or reply.rsplit("\n", 1)[1].startswith(("[end]", "[next] ")), (tool, arguments)
         if reply.next is None:

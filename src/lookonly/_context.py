@@ -1,13 +1,15 @@
 """What a tool is given: its privileges, the sandbox and the pager."""
 
 import enum
-import threading
+import sys
+import weakref
 from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
 from typing import Any, Protocol, TypeVar
 
 from lookonly._core.budget import Budget
 from lookonly._core.errors import LookError
+from lookonly._core.forks import after_fork
 from lookonly._core.limits import DEFAULT_BUDGET
 from lookonly._core.paging import Pager, Row
 from lookonly._core.reply import Reply
@@ -34,6 +36,8 @@ class Closable(Protocol):
 
 C = TypeVar("C", bound=Closable)
 
+_open_setups: "weakref.WeakSet[Setup]" = weakref.WeakSet()
+
 
 class Setup:
     """The operator's choices, and whatever tools keep open for as long as their Toolkit is."""
@@ -52,21 +56,32 @@ class Setup:
         self.python = python
         self.tools_dir = tools_dir
         self._resources: dict[str, Any] = {}
-        self._lock = threading.RLock()
+        _open_setups.add(self)
+        after_fork(self._forget)
 
     def resource(self, name: str, make: Callable[[], C]) -> C:
         """Return the resource of this name, made on first use and closed with the Toolkit."""
-        with self._lock:
-            if name not in self._resources:
-                self._resources[name] = make()
-            resource: C = self._resources[name]
-            return resource
+        resource: C | None = self._resources.get(name)
+        if resource is None:
+            # No lock, which would make one call wait for another's resource. A duplicate is closed.
+            made = make()
+            if (resource := self._resources.setdefault(name, made)) is not made:
+                made.close()
+        return resource
 
     def close(self) -> None:
-        with self._lock:
-            while self._resources:
-                self._resources.popitem()[1].close()
+        """Release it all. Every Toolkit shares the workers, so they end with the last."""
+        for name in list(self._resources):
+            if resource := self._resources.pop(name, None):
+                resource.close()
         self.sandbox.close()
+        _open_setups.discard(self)
+        if not _open_setups and (pool := sys.modules.get("lookonly._worker.pool")):
+            pool.stop_idle_workers()
+
+    def _forget(self) -> None:
+        """A forked copy makes its own connections and subprocesses."""
+        self._resources = {}
 
 
 class ToolContext:

@@ -103,8 +103,6 @@ class Toolkit:
         """Release the roots, and any kernel connection or subprocess."""
         self._setup.close()
         self._session.state.clear()
-        if pool := sys.modules.get("lookonly._worker.pool"):
-            pool.stop_idle_workers()
 
     def __enter__(self) -> Self:
         return self
@@ -217,7 +215,7 @@ class Session:
             with deadline:
                 reply = self._run(tool, tool._signature.check(name, arguments))
         except (Exception, SystemExit, Timeout) as raised:
-            error = _as_look_error(raised, name)
+            error = _as_look_error(raised, name, arguments)
             reply = tool._refuse(error) if tool and tool._refuse else failure(error, self.budget)
         # Until some code has imported logging, nobody can be listening.
         if "logging" in sys.modules:
@@ -283,7 +281,7 @@ def _as_mapping(arguments: Any) -> Mapping[str, Any]:
     return arguments or {}
 
 
-def _as_look_error(raised: BaseException, tool: str) -> LookError:
+def _as_look_error(raised: BaseException, tool: str, arguments: Any) -> LookError:
     """Return an error with no traceback, whose frames would keep files open while the reply lives."""
     raised = raised.error if isinstance(raised, Timeout) else raised
     if isinstance(raised, LookError):
@@ -292,6 +290,7 @@ def _as_look_error(raised: BaseException, tool: str) -> LookError:
         return LookError("too_large", "this call needs more memory than there is. Ask for less at once.")
     import logging
 
+    from lookonly._core.blame import blame
+
     logging.getLogger("lookonly.internal").debug("%s failed", tool, exc_info=raised)
-    cause = shortened(f"{type(raised).__name__}: {raised}", 300)
-    return LookError("internal", f"{tool} failed ({cause}). That is a bug; try another way.")
+    return blame(raised, tool, arguments.get("path") if isinstance(arguments, Mapping) else None)

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any, Literal
 
+from lookonly._core.limits import MB, OUTLINED_BYTES
+
 Kind = Literal[
     "not_found",
     "denied",
@@ -37,6 +39,14 @@ def did_you_mean(name: str, candidates: Iterable[str], prefix: str = "") -> str:
         spellings.setdefault(candidate.casefold(), candidate)
     near = difflib.get_close_matches(name.casefold()[:200], spellings, n=3, cutoff=0.7)
     return f" Did you mean {' or '.join(prefix + spellings[key] for key in near)}?" if near else ""
+
+
+def too_large_to_outline(path: str) -> LookError:
+    return LookError(
+        "too_large",
+        f"{path} is over the limit of {OUTLINED_BYTES // MB} MB for an outline or a part. "
+        "search and read with start take any size.",
+    )
 
 
 def encrypted(path: str) -> LookError:

@@ -6,7 +6,7 @@ from email.errors import CloseBoundaryNotFoundDefect
 from email.message import Message
 from itertools import islice
 
-from lookonly._core.cache import CACHE
+from lookonly._core.cache import CACHE, weigh_lines
 from lookonly._core.errors import LookError
 from lookonly._core.limits import ARCHIVE_DEPTH
 from lookonly._core.properties import cached_property
@@ -97,7 +97,7 @@ class EmailView(PagedView):
 
     @cached_property
     def _converted(self) -> _Converted:
-        return CACHE.get((self.file.key, "message"), self._convert, lambda made: sum(map(len, made[0])) * 2)
+        return CACHE.get((self.file.key, "message"), self._convert, lambda made: weigh_lines(made[0]))
 
     def _convert(self) -> _Converted:
         lines = self._header_lines(_SHOWN_HEADERS)

@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 from lookonly._core.cache import CACHE
 from lookonly._core.deadline import checkpoint, current_call, grace
 from lookonly._core.errors import LookError
+from lookonly._core.forks import after_fork
 from lookonly._core.limits import ARCHIVE_DEPTH, MB
 from lookonly._fs.files import BLOCK, File, SliceFile, suffix_of
 from lookonly._fs.unpackers import METHODS, Pieces, TrailingBytes
@@ -105,6 +106,10 @@ class _Cursors:
     """Cursors between two reads. A call keeps its own, or calls at once would send each other back."""
 
     def __init__(self) -> None:
+        self._empty()
+        after_fork(self._empty)
+
+    def _empty(self) -> None:
         self._resting: list[_Cursor] = []
         self._lock = threading.Lock()
 

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from lookonly._core.cache import CACHE
 from lookonly._core.errors import LookError
-from lookonly._core.wording import escape_name, shortened
+from lookonly._core.limits import WORKER_BYTES
+from lookonly._core.wording import escape_name, shortened, size_text
 from lookonly._fs.files import File, MemoryFile
 from lookonly._fs.folders import Folder
 
@@ -80,6 +81,14 @@ def _decoded(data: bytes, charset: str | None) -> str:
 
 def _parse(file: File) -> Mail:
     file.require_whole()
+    # Python's parser keeps a string for each line, and an object for each part.
+    needs = (3 * len(each) + 70 * each.count(b"\n") + 2000 * each.count(b"\n--") for each in file.blocks())
+    if sum(needs) > WORKER_BYTES:
+        raise LookError(
+            "too_large",
+            f"{file.path} has too many lines or parts to be parsed in the limit of {size_text(WORKER_BYTES)} "
+            'of memory. mode="text" takes any size.',
+        )
     parser = BytesFeedParser()
     try:
         for block in file.blocks(3 if file.head.startswith(b"\xef\xbb\xbf") else 0):

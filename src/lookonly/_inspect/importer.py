@@ -96,6 +96,8 @@ class Importer:
 
 def _kill(process: Process) -> None:
     """End the subprocess, and any that a module has started: it leads a process group of its own."""
+    if process.is_inherited:
+        return
     with contextlib.suppress(OSError, AttributeError):  # none is left, or Windows has no groups
         os.killpg(process.pid, signal.SIGKILL)
     process.close()

@@ -8,7 +8,6 @@ from typing import Any
 from lookonly._core.deadline import Deadline, Timeout
 from lookonly._core.errors import LookError
 from lookonly._core.limits import DEFAULT_TIMEOUT
-from lookonly._core.wording import shortened
 from lookonly._fs import Sandbox
 from lookonly._fs.files import FileChanged
 from lookonly._readfile.request import ROOT_ALIAS, Request, request_of
@@ -46,8 +45,9 @@ def readFile(params: Mapping[str, Any], *, root: Root = None) -> dict[str, Any]:
     except MemoryError:
         return failure(LookError("too_large", "there is not enough memory for this. Use streamFile."))
     except Exception as error:
-        cause = shortened(f"{type(error).__name__}: {error}", 300)
-        return failure(LookError("internal", f"readFile failed ({cause}). That is a bug; try another mode."))
+        from lookonly._core.blame import blame
+
+        return failure(blame(error, "readFile", "the file"))
 
 
 def streamFile(params: Mapping[str, Any], *, root: Root = None) -> Iterator[Any]:

@@ -61,11 +61,11 @@ def parsed_whole(kind: str, text: Text, warnings: list[str]) -> Any:
 
         return load_json(text, warnings)
     if kind == "yaml":
-        from lookonly._formats.yaml.values import load_yaml
+        from lookonly._formats.yaml import load_yaml
 
         return load_yaml(text, warnings)
     if kind == "toml":
-        from lookonly._formats.toml.values import load_toml
+        from lookonly._formats.toml import load_toml
 
         return load_toml(text)
     from lookonly._formats.xml.values import load_xml

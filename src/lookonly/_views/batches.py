@@ -88,7 +88,7 @@ class BatchedView(PagedView):
             leaves = in_worker(_convert_batch, type(self).convert, self.file, range(index, stop))
         except LookError as error:
             # One that crashes the parser must not hide its neighbours.
-            if error.kind != "bad_format":
+            if error.kind not in ("bad_format", "internal"):
                 raise
             if stop == index + 1:
                 return [], [error.message]

@@ -4,16 +4,22 @@ import io
 import os
 import pickle
 import socket
+import sys
 import threading
 from typing import Any
 
+from lookonly._core.cache import CACHE, LINGER_SECONDS
 from lookonly._core.errors import LookError
-from lookonly._core.limits import WORKER_BYTES
-from lookonly._core.wording import shortened, size_text
+from lookonly._core.limits import DATA_DEPTH, MB, WORKER_BYTES
+from lookonly._core.wording import size_text
 from lookonly._fs.files import DiskFile, File
 from lookonly._worker import plain
 from lookonly._worker.confinement import confine
+from lookonly._worker.libraries import adopt
+from lookonly._worker.memory import cap_memory
 from lookonly._worker.process import read_frame, write_frame
+
+_RESTING_BYTES = 300 * MB  # with more, a worker ends: nothing else gives back all that native code took
 
 
 class Channel:
@@ -31,10 +37,10 @@ class Channel:
     def send(self, verb: str, value: object) -> None:
         write_frame(self._output, plain.dumps((verb, value)))
 
-    def receive(self) -> Any:
-        frame = read_frame(self._input)
-        if frame is None:
-            os._exit(0)
+    def next_frame(self) -> bytes:
+        return read_frame(self._input) or os._exit(0)
+
+    def unpack(self, frame: bytes) -> Any:
         fds = socket.recv_fds(self._descriptors, 1, frame[0])[1] if frame[0] and self._descriptors else []
         return _BorrowingUnpickler(frame[1:], fds, self).load()
 
@@ -42,7 +48,7 @@ class Channel:
         """Ask the caller something in the middle of a call. Safe from any thread."""
         with self._lock:
             self.send(verb, value)
-            outcome, answer = self.receive()
+            outcome, answer = self.unpack(self.next_frame())
         if outcome == "error":
             raise LookError(*answer)
         return answer
@@ -97,30 +103,44 @@ def channel() -> Channel:
     return _channel
 
 
-def serve(descriptors: int) -> None:
+def serve(descriptors: int, folders: list[str]) -> None:
     global _channel, _calls
     _channel = Channel(descriptors)
-    confine()
+    memory_used = cap_memory()
+    confine(adopt(folders), memory_used)
+    sys.setrecursionlimit(4 * DATA_DEPTH)  # parsing or pickling takes up to three frames for each level
+    _channel.send("ready", None)
+    ending = None
     while True:
+        frame = _channel.next_frame()
+        if ending:
+            ending.cancel()
         _calls += 1
-        _answer_one(_channel)
+        outcome, is_sound = _outcome(_channel, frame)
+        is_heavy = memory_used() > _RESTING_BYTES
+        # A large parsed file in the cache is worth keeping while its pages are being asked for.
+        _channel.send("done" if is_sound and (CACHE.is_overfull or not is_heavy) else "last", outcome)
+        del frame, outcome
+        if is_heavy:
+            ending = threading.Timer(LINGER_SECONDS, os._exit, [0])
+            ending.start()
 
 
-def _answer_one(channel: Channel) -> None:
+def _outcome(channel: Channel, frame: bytes) -> tuple[bytes, bool]:
+    """Return a call's failure and result, pickled, and whether this worker is fit for another."""
     channel.subject = "the data"
-    function, args, kwargs = channel.receive()
     try:
-        channel.send("result", function(*args, **kwargs))
+        function, args, kwargs = channel.unpack(frame)
+        return plain.dumps((None, function(*args, **kwargs))), True
     except LookError as error:
-        channel.send("error", (error.kind, error.message))
+        kind, message, is_sound = error.kind, error.message, True
     except MemoryError:
-        limit = size_text(WORKER_BYTES)
-        channel.send(
-            "crash", ("too_large", f"{channel.subject} needs more than the limit of {limit} of memory.")
-        )
+        kind, is_sound = "too_large", False
+        message = f"{channel.subject} needs more than the limit of {size_text(WORKER_BYTES)} of memory."
     except BaseException as error:  # a Rust panic is not an Exception
-        cause = shortened(f"{type(error).__name__}: {error}", 300)
-        message = (
-            f'{channel.subject} could not be parsed ({cause}). It may be damaged; mode="bytes" shows it raw.'
-        )
-        channel.send("error" if isinstance(error, Exception) else "crash", ("bad_format", message))
+        from lookonly._core.blame import blame
+
+        blamed = blame(error, f"reading {channel.subject}", channel.subject)
+        kind, message = blamed.kind, blamed.message
+        is_sound = isinstance(error, Exception)
+    return plain.dumps(((kind, message), None)), is_sound

@@ -6,9 +6,9 @@ import struct
 import sys
 import threading
 import time
+from collections.abc import Callable
 
 from lookonly._core.limits import WORKER_BYTES
-from lookonly._worker.process import package_folders
 
 # From linux/landlock.h and linux/prctl.h. The system calls have these numbers on every architecture.
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
@@ -35,28 +35,23 @@ _SYSTEM_PATHS = (
 )
 
 
-def confine() -> None:
-    """Limit memory, die with the parent and, where Linux has Landlock, lose files and TCP."""
+def confine(libraries: list[str], memory_used: Callable[[], int]) -> None:
+    """Die with the parent and, where Linux has Landlock, lose TCP and all files but the libraries."""
     os.chdir(os.path.abspath(os.sep))
-    if sys.platform != "win32":
-        import resource
-
-        for limit, most in ((resource.RLIMIT_DATA, WORKER_BYTES), (resource.RLIMIT_CORE, 0)):
-            with contextlib.suppress(ValueError, OSError):  # already lower, or not supported
-                resource.setrlimit(limit, (most, most))
     if sys.platform == "linux":
-        _confine_on_linux()
+        _confine_on_linux(libraries)
     else:
-        threading.Thread(target=_watch_parent, args=(os.getppid(),), daemon=True).start()
+        threading.Thread(target=_watch, args=(os.getppid(), memory_used), daemon=True).start()
 
 
-def _watch_parent(parent: int) -> None:
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    os._exit(0)
+def _watch(parent: int, memory_used: Callable[[], int]) -> None:
+    """macOS enforces no memory limit, so the worker minds its own."""
+    while os.getppid() == parent and memory_used() <= WORKER_BYTES:
+        time.sleep(0.25)
+    os._exit(1)
 
 
-def _confine_on_linux() -> None:
+def _confine_on_linux(libraries: list[str]) -> None:
     import ctypes
     import signal
 
@@ -73,7 +68,7 @@ def _confine_on_linux() -> None:
     ruleset = libc.syscall(_CREATE_RULESET, handled, ctypes.c_size_t(len(handled)), 0)
     if ruleset < 0:
         return
-    for path in (*_installation(), *_SYSTEM_PATHS):
+    for path in (*libraries, *_SYSTEM_PATHS):
         with contextlib.suppress(OSError):
             fd = os.open(path, getattr(os, "O_PATH", 0))
             rights = _READ_FILE | _READ_DIR if os.path.isdir(path) else _READ_FILE
@@ -82,9 +77,3 @@ def _confine_on_linux() -> None:
     libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
     libc.syscall(_RESTRICT_SELF, ruleset, 0)
     os.close(ruleset)
-
-
-def _installation() -> list[str]:
-    """Python's libraries and ours. Not all of sys.path: an editable install puts a user's project on it."""
-    ours = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-    return [*package_folders(), ours, os.path.dirname(os.__file__), os.path.join(sys.base_prefix, "lib")]

@@ -1,6 +1,7 @@
 """A child process that exchanges frames with us: an 8-byte big-endian length, then that many bytes."""
 
 import contextlib
+import os
 import queue
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from typing import IO
 
 from lookonly._core.deadline import checkpoint
 from lookonly._core.errors import LookError
+from lookonly._core.forks import NO_FORK, after_fork
 
 
 class ProcessDied(Exception):
@@ -36,6 +38,21 @@ class Process:
         if isinstance(child, OSError):
             raise LookError("unavailable", f"{command[0]} could not be started: {child.strerror}.")
         self._child = child
+        self._parent = os.getpid()
+        after_fork(self._disown)
+
+    def _disown(self) -> None:
+        """Point the pipes at nothing. Closing them could flush half a frame, or wait for a lock."""
+        self._child.returncode = 0
+        with open(os.devnull, "r+b", 0) as nothing:
+            for pipe in (self._child.stdin, self._child.stdout):
+                if pipe and not pipe.closed:
+                    os.dup2(nothing.fileno(), pipe.fileno(), inheritable=False)
+
+    @property
+    def is_inherited(self) -> bool:
+        """Whether we are a forked copy of the process that the child belongs to."""
+        return os.getpid() != self._parent
 
     @property
     def pid(self) -> int:
@@ -80,9 +97,13 @@ class Process:
             self._child.stdin.close()
 
 
-def package_folders() -> list[str]:
+def package_folders(paths: Sequence[str] | None = None) -> list[str]:
     """Where this interpreter's packages are installed, which a child needs and `-I` may hide."""
-    return [path for path in sys.path if path.endswith(("site-packages", "dist-packages"))]
+    return [
+        path
+        for path in (sys.path if paths is None else paths)
+        if path.endswith(("site-packages", "dist-packages"))
+    ]
 
 
 def write_frame(stream: IO[bytes], frame: bytes) -> None:
@@ -109,15 +130,17 @@ def _run(
     frames: "queue.SimpleQueue[bytes | None]",
 ) -> None:
     try:
-        child = subprocess.Popen(
-            command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=env,
-            pass_fds=pass_fds,
-            start_new_session=True,  # a Ctrl-C meant for a notebook cell or the shell is not for the child
-        )
+        # Popen waits for a pipe to close, and a forked copy would hold it open.
+        with NO_FORK:
+            child = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                env=env,
+                pass_fds=pass_fds,
+                start_new_session=True,  # a Ctrl-C meant for a notebook cell or the shell is not for it
+            )
     except OSError as error:
         started.put(error)
         return

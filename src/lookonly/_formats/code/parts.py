@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 
 from lookonly._core.cache import CACHE
+from lookonly._core.errors import too_large_to_outline
+from lookonly._core.limits import OUTLINED_BYTES
 from lookonly._core.wording import listed
 from lookonly._formats.code.symbols import list_symbols
 from lookonly._text import Text
@@ -17,6 +19,8 @@ def outline_of(text: Text, language: str) -> tuple[list[Part], list[int]]:
     """Return the definitions, and the lines at which parsing failed."""
 
     def parse() -> tuple[list[Part], list[int]]:
+        if text.file.read_at(OUTLINED_BYTES, 1):
+            raise too_large_to_outline(text.file.path)
         symbols, unparsed = in_worker(list_symbols, language, with_lf(text))
         names = unique_names(symbol[0] for symbol in symbols)
         parts = [

@@ -79,11 +79,11 @@ class JsonLinesView(_TabularView):
         return members_at(self.text, pointer)
 
 
-def shown_as_json(value: Any, file: File, pointer: str, remark: str) -> Shown:
-    """Show a parsed value of another format, which has no text of its own."""
+def shown_as_json(written: str, file: File, pointer: str, remark: str) -> Shown:
+    """Show the JSON made of another format's value, which has no text of its own."""
     from lookonly._formats.json.parts import shown_as_json
 
-    return shown_as_json(value, file, pointer, remark)
+    return shown_as_json(written, file, pointer, remark)
 
 
 def recognises(text: Text) -> bool:

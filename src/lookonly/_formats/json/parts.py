@@ -7,11 +7,11 @@ from typing import Any
 
 from lookonly._core.cache import CACHE
 from lookonly._core.limits import MB
-from lookonly._core.wording import escape_name, shortened
 from lookonly._formats.json.scanner import Node, Scanner
 from lookonly._formats.json.window import CLOSERS
 from lookonly._fs import File, MemoryFile
 from lookonly._text.utf8 import Stretch
+from lookonly._views.trees.pointer import label
 from lookonly._views.trees.rendering import json_text
 from lookonly._views.trees.shape import MOST_KEYS, Sample, SomeItems, SomeKeys
 from lookonly._views.trees.views import Excerpt, Shown
@@ -38,9 +38,9 @@ def shown_value(scanner: Scanner, pointer: str, above: str = "") -> Shown:
     return Shown(_Layout(scanner, node), note, line, warnings)
 
 
-def shown_as_json(value: Any, file: File, pointer: str, remark: str) -> Shown:
-    """Show a parsed value, which has no text of its own."""
-    data = json_text(value).encode()
+def shown_as_json(written: str, file: File, pointer: str, remark: str) -> Shown:
+    """Show the JSON made of a parsed value that has no text of its own."""
+    data = written.encode()
     scanner = Scanner(MemoryFile(data, file.path, file.name, (file.key, file.suffix, pointer, hash(data))))
     lines: Lines = Excerpt(scanner.file, 1)
     if len(data) > _SHORT and scanner.root().is_container:
@@ -87,10 +87,6 @@ def _sampled(scanner: Scanner, node: Node, allowance: int) -> Any:
 def sampled_members(scanner: Scanner, pointer: str) -> Iterator[tuple[int | str, Any]]:
     for index, (key, node) in enumerate(scanner.members(scanner.find(pointer)[0])):
         yield index if key is None else key, _sampled(scanner, node, _GLIMPSED_BYTES)
-
-
-def label(pointer: str) -> str:
-    return shortened(escape_name(pointer), 200) or "the top level"
 
 
 def _located(scanner: Scanner, pointer: str) -> tuple[Node, str, tuple[int, int], bool, list[str]]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from lookonly._core.cache import CACHE
 from lookonly._core.errors import LookError
-from lookonly._core.limits import WHOLE_FILE_BYTES
+from lookonly._core.limits import WHOLE_FILE_BYTES, WORKER_BYTES
 from lookonly._core.reply import Image
 from lookonly._core.wording import counted, listed, shortened, size_text
 from lookonly._formats.notebook.cells import Cell, NotANotebook, Notebook, read_notebook
@@ -95,7 +95,10 @@ def view(text: Text) -> View | None:
 def _parse(text: Text) -> Notebook | str:
     """Return the notebook, or why it is none."""
     try:
-        return read_notebook(json.loads(text.whole(), strict=False))
+        source = text.whole()
+        if 80 * sum(map(source.count, ",[{")) > WORKER_BYTES:
+            return f"too many values for the limit of {size_text(WORKER_BYTES)} of memory"
+        return read_notebook(json.loads(source, strict=False))
     except json.JSONDecodeError as error:
         return f"bad JSON at line {error.lineno}, column {error.colno}"
     except (RecursionError, ValueError):

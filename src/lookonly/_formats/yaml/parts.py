@@ -3,13 +3,11 @@
 from typing import Any, NamedTuple
 
 from lookonly._core.cache import CACHE
-from lookonly._formats.json.parts import label, shown_as_json
 from lookonly._formats.yaml.values import Place, Places, placed_documents
 from lookonly._text import Text
 from lookonly._views.trees.pointer import follow, key_in, member
+from lookonly._views.trees.rendering import json_text
 from lookonly._views.trees.shape import Sample
-from lookonly._views.trees.views import Shown
-from lookonly._views.view import LineList
 
 _Placed = tuple[Any, Place | None]
 
@@ -21,7 +19,8 @@ class _Parsed(NamedTuple):
     is_several: bool
 
 
-def shown_node(text: Text, pointer: str) -> Shown:
+def written_node(text: Text, pointer: str) -> tuple[str, str, tuple[int, int] | None]:
+    """Return a value's text, its pointer, and its line and column. One with no place is given as JSON."""
     parsed = _parsed(text)
 
     def step(found: _Placed, token: str) -> _Placed:
@@ -31,7 +30,7 @@ def shown_node(text: Text, pointer: str) -> Shown:
     top: _Placed = (parsed.value, None)
     (value, place), pointer = follow(top, pointer, step, text.file.path)
     if place is None or place[0] == place[1]:
-        return shown_as_json(value, text.file, pointer, "as JSON with any aliases expanded")
+        return json_text(value), pointer, None
     source, (start, end) = text.whole(), place
     line = source.count(text.newline, 0, start) + 1
     column = start - source.rfind(text.newline, 0, start)
@@ -39,8 +38,7 @@ def shown_node(text: Text, pointer: str) -> Shown:
     # A block that begins after "- " or at its indent stays valid YAML only in its own column.
     lead = source[start - column + 1 : start]
     indent = len(lead) if "\n" in written and not lead.strip(" -") else 0
-    lines = LineList(LineList.of(" " * indent + written).lines, line)
-    return Shown(lines, f"{label(pointer)}, from line {line}, column {column}", line)
+    return " " * indent + written, pointer, (line, column)
 
 
 def sampled_node(text: Text, pointer: str) -> Sample:

@@ -11,7 +11,7 @@ import yaml
 
 from lookonly._core.deadline import checkpoint
 from lookonly._core.errors import LookError
-from lookonly._core.limits import DATA_DEPTH, MB
+from lookonly._core.limits import DATA_DEPTH, MB, YAML_VALUES
 from lookonly._core.wording import shortened
 from lookonly._formats.yaml.scalars import STANDARD, old_value, plain_value, tagged_value
 from lookonly._text import Text
@@ -56,18 +56,7 @@ class _Open:
         self.places: dict[Any, Place] = {}
 
 
-def load_yaml(text: Text, warnings: list[str]) -> Any:
-    """Return the one document's value, or a list of several."""
-    text.file.require_whole()
-    found = list(documents(text, warnings))
-    if len(found) < 2:
-        return found[0] if found else None
-    warnings.append(f"The file holds {len(found):,} documents, given as a list.")
-    return found
-
-
 def placed_documents(text: Text, warnings: list[str]) -> tuple[list[Any], Places]:
-    text.file.require_whole()
     places: Places = {}
     with collector_paused(text.file.size):
         found = list(_Builder(text, warnings, places).documents())
@@ -98,6 +87,8 @@ class _Builder:
             for count, event in enumerate(iter(_PARSER(source.stream()).get_event, None)):
                 if not count % 4096:
                     checkpoint("parsing YAML")
+                    if self._places is not None and count > YAML_VALUES // 20:
+                        self._require_few(count, event.end_mark)
                 if (built := self._take(event)) is None:
                     continue
                 if self._open:
@@ -113,6 +104,16 @@ class _Builder:
         except yaml.reader.ReaderError as error:
             place = position_of(source, error.position, self._text.newline)
             raise malformed(self._path, "YAML", *place, error.reason) from None
+
+    def _require_few(self, count: int, mark: Any) -> None:
+        """Judge by the rate so far, to refuse at once and not when the time or the memory is spent."""
+        if count * self._text.file.size > YAML_VALUES * mark.index:
+            raise LookError(
+                "too_large",
+                f"{self._path} has, judging by its first {mark.line + 1:,} lines, more than the limit of "
+                f"{YAML_VALUES:,} keys, values and brackets for an outline or a part. "
+                "search and read with start take any size.",
+            )
 
     def _take(self, event: Any) -> _Built | None:
         kind = type(event)

@@ -44,6 +44,10 @@ def joined(pointer: str, key: object) -> str:
     return f"{pointer}/{_escaped(key)}"
 
 
+def label(pointer: str) -> str:
+    return shortened(escape_name(pointer), 200) or "the top level"
+
+
 def index_of(token: str) -> int | None:
     """Read an array index. A negative one counts from the end."""
     return int(token) if re.fullmatch(r"-?[0-9]{1,18}", token) else None
@@ -65,7 +69,7 @@ def follow(root: T, pointer: str, step: Callable[[T, str], T], path: str) -> tup
             for token in tokens:
                 value, reached = step(value, token), joined(reached, token)
         except Missing as missing:
-            where = shortened(escape_name(reached), 200) or "the top level"
+            where = label(reached)
             if len(reached) > furthest[0]:
                 furthest = (len(reached), f"{where} {missing}")
         else:
