@@ -25,6 +25,7 @@ _INLINE = (
 
 class MarkdownView(HeadedView):
     kind = "Markdown"
+    is_markdown = True
 
     def headings(self) -> Sequence[Heading]:
         return _headings(line for _, line in self.text.read())

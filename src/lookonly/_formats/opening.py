@@ -13,12 +13,16 @@ from lookonly._views.view import View
 
 @contextmanager
 def open_view(
-    sandbox: Sandbox, path: str, mode: str = "auto", encoding: str | None = None
+    sandbox: Sandbox, path: str, mode: str = "auto", encoding: str | None = None, part: str | None = None
 ) -> Iterator[View | Folder]:
-    """Open a path for the length of a `with` block. An archive opens as a folder."""
+    """Open a path for the length of a `with` block. An archive opens as a folder.
+
+    With `part`, the view is the one that has that part.
+    """
     parent, node = sandbox.locate(path)
     with node:
-        yield node if isinstance(node, Folder) else view_or_archive(node, parent, mode, encoding)
+        found = node if isinstance(node, Folder) else view_or_archive(node, parent, mode, encoding)
+        yield found if isinstance(found, Folder) else found.holder_of(part)
 
 
 def view_or_archive(

@@ -19,6 +19,7 @@ from lookonly._views.view import NotATable, View
 _MOST_FILES = 10_000
 _MOST_HELD_OPEN = 100
 _MOST_LISTED = 200
+_OBEYED_HERE = ("all_varchar", "encoding", "sheet")
 _MAGIC = r"[*?\[]|\{.*,.*\}"
 
 
@@ -219,8 +220,15 @@ def _table_in(view: View, part: str, options: Options) -> Table:
     part = options.get("sheet", part)
     table = (_listed_table(view, part) or view.unlisted_table(part)) if part else view.main_table()
     if table is not None:
+        if unknown := [name for name in options if name not in (*table.options, *_OBEYED_HERE)]:
+            known = listed([*table.options, "all_varchar"])
+            raise LookError(
+                "bad_argument", f"{table.label} is {table.kind}, which takes no {unknown[0]}, only {known}."
+            )
         return table.with_options(options)
     path, names = view.file.path, [each.name for each in view.tables() if each.name]
+    if not view.tables():
+        raise NotATable(view)
     if not names:
         raise LookError("not_found", f'{path} is one table: it has no "{shortened(part, 200)}" inside.')
     hint = f"{did_you_mean(part, names)} It holds {listed(names, 60)}."

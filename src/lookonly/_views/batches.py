@@ -19,6 +19,7 @@ Leaf = tuple[list[str], list[str]]
 class BatchedView(PagedView):
     """Converts only what was selected, and of that about a reply's worth in each trip to the worker."""
 
+    is_markdown = True
     noun: str
     """What one section is called."""
 

@@ -1,5 +1,6 @@
 """What every format gives: sections of numbered lines, and an outline of its parts."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import takewhile
@@ -131,6 +132,8 @@ class View:
 
     is_picture = False
     """Whether `read` shows `picture` unless told otherwise."""
+    is_markdown = False
+    """Whether its lines are Markdown, whose tables are parts and can be queried."""
     is_binary = False
     """Whether its lines are a hex dump of the file."""
 
@@ -166,7 +169,11 @@ class View:
 
     def tables(self) -> Sequence["Table"]:
         """Return the tables that SQL can name. A file that is one table gives it the name ""."""
-        return ()
+        if not self.is_markdown:
+            return ()
+        from lookonly._views.tables.in_text import tables_in
+
+        return tables_in(self)
 
     def main_table(self) -> "Table":
         """Return the table that SQL calls `t`."""
@@ -178,7 +185,19 @@ class View:
 
     def unlisted_table(self, name: str) -> "Table | None":
         """Return a table that has this name though `tables` does not list it, such as a JSON Pointer's."""
-        return None
+        number = re.fullmatch(r"(?i)table[ _]?([1-9][0-9]{0,8})", name) if self.is_markdown else None
+        return next(iter(self.tables()[int(number[1]) - 1 :]), None) if number else None
+
+    def holder_of(self, part: str | None) -> "View":
+        """Return the view that has this part: this one, or for a table in a document that of its tables."""
+        document = self.document() if part and re.match(r"(?i)table \d", part) else None
+        if not (part and document and document.is_markdown):
+            return self
+        from lookonly._views.tables.view import TableView
+
+        tables = document.tables()
+        names = {part.casefold(), part.casefold().partition(".")[0]}
+        return TableView(self.file, self.kind, tables) if names & {each.name for each in tables} else self
 
     def part_from(self, name: str, part: str | None) -> str:
         """Return the `part` that goes on with `part` from its section `name`, for a footer."""
@@ -205,11 +224,12 @@ class View:
 
 class NotATable(LookError):
     def __init__(self, view: View) -> None:
-        super().__init__(
-            "bad_format",
-            f"{view.file.path} is {view.kind}, not a table. query reads CSV, JSON, JSONL, Parquet, "
-            "spreadsheets and SQLite; use read or search for this file.",
+        what = (
+            f"is {view.kind} in which no table was found"
+            if view.is_markdown
+            else f"is {view.kind}, not a table"
         )
+        super().__init__("bad_format", f"{view.file.path} {what}. Use read or search for this file.")
 
 
 class LinedView(View):
@@ -256,9 +276,9 @@ class LinedView(View):
         if part is not None:
             outer = self.find_part(part)
             return [each for each in self.parts() if outer.first <= each.first and each.last <= outer.last]
-        return self.parts() or [
-            Part(None, f"no parts; read shows its {counted(self.content().lines.count(), 'line')}")
-        ]
+        if self.parts() or (self.document().is_markdown and self.tables()):
+            return self.parts()
+        return [Part(None, f"no parts; read shows its {counted(self.content().lines.count(), 'line')}")]
 
 
 class TextView(LinedView):

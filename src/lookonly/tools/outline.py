@@ -1,7 +1,6 @@
 """The `outline` tool."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
 from lookonly._context import Call, Privilege, require_start
 from lookonly._core.errors import LookError
@@ -10,7 +9,7 @@ from lookonly._core.reply import Reply
 from lookonly._core.wording import counted
 from lookonly._formats.opening import open_view
 from lookonly._fs import Folder
-from lookonly._views.view import Part
+from lookonly._views.view import Part, View
 
 PRIVILEGE = Privilege.READ_FILES
 
@@ -26,7 +25,7 @@ def run(ctx: Call, path: str, part: str | None = None, start: int = 1) -> Reply:
         start: First entry.
     """
     require_start(start)
-    with open_view(ctx.sandbox, path) as view:
+    with open_view(ctx.sandbox, path, part=part) as view:
         if isinstance(view, Folder):
             from lookonly._formats.code.folder_map import folder_outline
 
@@ -36,9 +35,16 @@ def run(ctx: Call, path: str, part: str | None = None, start: int = 1) -> Reply:
                 )
             rows = _rows(folder_outline(view, ctx.pager.listing_bytes, skip=start - 1), start)
             return ctx.pager.page(f"{view.path} · top-level names of each source file", rows, noun=None)
-        omitted = (Part(None, str(each)) for each in view.omissions(part or None))
-        parts = chain(view.outline(part or None), omitted)
-        return ctx.pager.page(lambda: view.title, _rows(parts, start), noun=None)
+        return ctx.pager.page(lambda: view.title, _rows(_parts(view, part or None), start), noun=None)
+
+
+def _parts(view: View, part: str | None) -> Iterator[Part]:
+    yield from view.outline(part)
+    if part is None and view.document().is_markdown:
+        from lookonly._views.tables.in_text import table_parts
+
+        yield from table_parts(view)
+    yield from (Part(None, str(omission)) for omission in view.omissions(part))
 
 
 def _rows(parts: Iterable[Part], start: int) -> Iterator[Row]:

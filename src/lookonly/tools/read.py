@@ -48,7 +48,7 @@ def run(
             raise LookError("bad_argument", f"{name} must be 1 or more, not {value}.")
     part = part or None
     try:
-        with open_view(ctx.sandbox, path, mode, encoding) as view:
+        with open_view(ctx.sandbox, path, mode, encoding, part) as view:
             if isinstance(view, Folder):
                 return _list(ctx, view, part, start, limit)
             if mode == "image" or view.is_picture:

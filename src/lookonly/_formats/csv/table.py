@@ -4,12 +4,10 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from lookonly._core.errors import LookError
-from lookonly._core.wording import shortened
 from lookonly._formats.csv.dialect import rows, sniff
 from lookonly._text import Text
 from lookonly._views.omissions import Omission
-from lookonly._views.tables.table import Column, Options, Table, is_true
+from lookonly._views.tables.table import Column, Options, Table, header_option, skip_option
 
 if TYPE_CHECKING:
     from lookonly._views.tables.scans import Scan
@@ -18,18 +16,16 @@ if TYPE_CHECKING:
 
 class CsvTable(Table):
     kind = "CSV"
+    options = ("delim", "quote", "header", "skip")
 
     def __init__(self, text: Text, options: Options) -> None:
         super().__init__(text.file)
-        header, skip = options.get("header"), options.get("skip")
-        if skip is not None and not (skip.isascii() and skip.isdigit()):
-            raise LookError("bad_argument", f"skip must be a number of lines, not {shortened(skip, 20)}.")
         self.dialect = sniff(
             text,
             delimiter=options.get("delim"),
             quote=options.get("quote"),
-            header=None if header is None else is_true(header),
-            skip_rows=None if skip is None else int(skip),
+            header=header_option(options),
+            skip_rows=skip_option(options),
         )
         self._encoding = text.encoding
 

@@ -20,6 +20,8 @@ from lookonly._views.view import Content, LinedView, LineList, Part
 
 
 class DocumentView(LinedView):
+    is_markdown = True
+
     def __init__(self, file: File, kind: str) -> None:
         super().__init__(file)
         self.kind = kind

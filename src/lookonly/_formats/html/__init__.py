@@ -1,14 +1,19 @@
 """HTML: exact lines with headings as parts, or Markdown in `document` mode."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from lookonly._core.cache import CACHE, weigh_lines
 from lookonly._core.properties import cached_property
 from lookonly._core.wording import counted
+from lookonly._formats.registry import by_suffix
 from lookonly._text import Text
 from lookonly._text.line_ends import with_lf
 from lookonly._views.headings import HeadedView, Heading, parts_under
 from lookonly._views.view import Content, LinedView, LineList, Part, View
+
+if TYPE_CHECKING:
+    from lookonly._views.tables.table import Table
 
 
 class HtmlView(HeadedView):
@@ -20,6 +25,12 @@ class HtmlView(HeadedView):
     def document(self) -> View:
         return _MarkdownView(self.text)
 
+    def tables(self) -> Sequence["Table"]:
+        return self.document().tables()
+
+    def unlisted_table(self, name: str) -> "Table | None":
+        return self.document().unlisted_table(name)
+
     def headings(self) -> Sequence[Heading]:
         from lookonly._formats.html.parsing import source_headings
         from lookonly._worker import in_worker
@@ -29,6 +40,7 @@ class HtmlView(HeadedView):
 
 class _MarkdownView(LinedView):
     kind = "HTML as Markdown"
+    is_markdown = True
 
     def __init__(self, text: Text) -> None:
         super().__init__(text.file)
@@ -61,12 +73,18 @@ class _MarkdownView(LinedView):
 
 
 def recognises(text: Text) -> bool:
-    """A doctype or an `html` tag at the start is proof enough."""
-    return True
+    """A doctype or an `html` tag at the start is proof enough, and in an exported workbook a table is."""
+    opening = text.file.head[:256].replace(b"\0", b"").lower()
+    return _is_export(text) or b"<html" in opening or b"<!doctype html" in opening
 
 
-def view(text: Text) -> HtmlView:
-    return HtmlView(text)
+def view(text: Text) -> View:
+    return _MarkdownView(text) if _is_export(text) else HtmlView(text)
+
+
+def _is_export(text: Text) -> bool:
+    """Many sites offer a page with one table as a workbook, since Excel opens it."""
+    return by_suffix(text.file.name).module == "spreadsheet"
 
 
 def to_markdown(html: str) -> str:

@@ -80,6 +80,28 @@ def element_shape(text: Text, part: str | None) -> list[Part]:
     )
 
 
+def repeated_paths(text: Text) -> list[tuple[str, ...]]:
+    """Return the paths at which elements repeat: records before lone values, outer and many first."""
+
+    def find() -> list[tuple[str, ...]]:
+        survey = _Survey(text, steps_of("*"))
+        survey.run(_SURVEYED_BYTES)
+        roles = [survey.top]
+        for role in roles:
+            roles += role.inner.values()
+        repeated = sorted(
+            (role for role in roles if role.repeats),
+            key=lambda role: (
+                not (role.inner or role.attributes),
+                sum(each.repeats for each, _ in role.route),
+                -role.count * (len(role.inner) + len(role.attributes)),
+            ),
+        )
+        return [tuple(each.name for each, _ in role.route) for role in repeated]
+
+    return CACHE.get((text.file.key, "XML repeats", text.encoding), find, lambda paths: 200 * len(paths))
+
+
 def _shape(text: Text, part: str | None) -> Iterator[Part]:
     survey = _Survey(text, steps_of(part or "*"))
     is_whole = survey.run(_SURVEYED_BYTES)

@@ -4,7 +4,8 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, ParamSpec, TypeVar
 
-from lookonly._core.wording import counted
+from lookonly._core.errors import LookError
+from lookonly._core.wording import counted, shortened
 from lookonly._fs import File
 from lookonly._views.omissions import Omission
 from lookonly._views.tables.rows import Batch, csv_line, take_batch
@@ -43,6 +44,8 @@ class Table:
     """The format's name in a header."""
     noun = "table"
     """What the format calls one."""
+    options: tuple[str, ...] = ()
+    """The options that `with_options` obeys. SQL refuses any other."""
     others: tuple[str, ...] = ()
 
     def __init__(self, file: File, name: str = "") -> None:
@@ -137,3 +140,17 @@ class MemoryTable(Table):
 
 def is_true(option: str) -> bool:
     return option.lower() in ("true", "t", "1")
+
+
+def header_option(options: Options) -> bool | None:
+    header = options.get("header")
+    if header is not None and not is_true(header) and header.lower() not in ("false", "f", "0"):
+        raise LookError("bad_argument", f"header must be true or false, not {shortened(header, 20)}.")
+    return None if header is None else is_true(header)
+
+
+def skip_option(options: Options) -> int | None:
+    skip = options.get("skip")
+    if skip is not None and not (skip.isascii() and skip.isdigit() and len(skip) < 18):
+        raise LookError("bad_argument", f"skip must be a number of lines, not {shortened(skip, 20)}.")
+    return None if skip is None else int(skip)
