@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m uv pip install --quiet --python $(BIN)/python --compile-bytecode
 
-.PHONY: demo test lint fuzz soak oldest bench reference
+.PHONY: demo test lint fuzz soak live-database oldest bench reference
 
 demo: .venv/installed  ## Show the tools at work on real files.
 	@$(BIN)/python examples/demo.py
@@ -21,6 +21,9 @@ fuzz: .venv/installed-dev  ## Fuzz for some minutes. SEED=7 picks another run.
 
 soak: .venv/installed-dev  ## Drive 10,000 calls from 16 callers through one server.
 	$(BIN)/python tests/soak.py
+
+live-database: .venv/installed-dev  ## Read a SQLite database for two minutes while it is written.
+	$(BIN)/python tests/live_database.py
 
 oldest: .venv/ready  ## Run the tests on the lower bounds of pyproject.toml.
 	$(BIN)/python -m uv venv --quiet --clear --python $(BIN)/python .bench/oldest

@@ -15,6 +15,7 @@ from lookonly._core.paging import Pager, failure
 from lookonly._core.reply import Reply
 from lookonly._core.wording import shortened
 from lookonly._fs import Sandbox
+from lookonly._fs.descriptors import own_process as own_process  # for the command
 from lookonly._fs.files import FileChanged
 from lookonly.tool_loader import _BUILT_IN, Tool, load_tool, load_tools
 

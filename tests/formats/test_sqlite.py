@@ -12,7 +12,6 @@ from lookonly import Toolkit
 from lookonly._formats.sqlite.database import Database
 from lookonly._formats.sqlite.table import SqliteTable
 from lookonly._fs import Sandbox
-from lookonly._fs.files import FileChanged
 
 SHOP = """
 CREATE TABLE shop (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
@@ -117,14 +116,6 @@ def test_the_wal_is_found_through_a_link_and_in_an_archive(root, owner, kit):
     (root / "latest.sqlite").symlink_to("a.db")
     for path in ("latest.sqlite", "all.zip/a.db"):
         assert texts(kit.read(path, part="t")) == ["1"]
-
-
-def test_a_wal_that_starts_afresh_during_a_call_is_noticed(root, owner):
-    owner.executescript("PRAGMA journal_mode=WAL; CREATE TABLE t (n); PRAGMA wal_checkpoint")
-    database = Database.of(Sandbox([str(root)]).open_file("a.db"))
-    owner.execute("INSERT INTO t VALUES (1)")
-    with pytest.raises(FileChanged):
-        database.verify()
 
 
 def test_an_unfinished_transaction_is_undone_in_memory(root, owner, kit):

@@ -1,9 +1,13 @@
 """Handles on directories: the system calls beneath the sandbox. No method follows a link."""
 
+import contextlib
 import errno
 import os
 import stat
 import sys
+from collections.abc import Callable
+
+from lookonly._fs.descriptors import acquire, close, is_alone, is_locked_here, release
 
 _READ = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NOCTTY", 0)
 # O_NONBLOCK: a name swapped for a FIFO after we looked would otherwise wait for a writer forever.
@@ -11,6 +15,7 @@ _READ |= getattr(os, "O_NONBLOCK", 0)
 _LIST = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0)
 # O_PATH passes through a folder that may be entered but not listed.
 _HOLD = _LIST | getattr(os, "O_PATH", 0)
+_NAMES = "import os, sys; sys.stdout.buffer.write(os.fsencode('/'.join(os.listdir(int(sys.argv[1])))))"
 
 
 class HeldDirectory:
@@ -26,22 +31,39 @@ class HeldDirectory:
         return os.readlink(name, dir_fd=self._fd)
 
     def enter(self, name: str) -> "Directory":
-        return HeldDirectory(os.open(name, _HOLD | os.O_NOFOLLOW, dir_fd=self._fd))
+        return HeldDirectory(_handle(name, os.O_NOFOLLOW, self._fd))
 
     def open(self, name: str) -> int:
-        return os.open(name, _READ, dir_fd=self._fd)
+        return acquire(name, _READ, self._fd)
 
     def scan(self) -> list[tuple[str, str]]:
         """Return each entry's name and kind."""
         # A descriptor of its own: listings that shared one would share its position.
-        fd = os.open(".", _LIST, dir_fd=self._fd)
+        fd = acquire(".", _LIST, self._fd)
+        alone = is_alone()
         try:
-            return _scan(fd)
+            return _scan(fd) if alone or not is_locked_here(fd) else self._scan_elsewhere(fd)
         finally:
-            os.close(fd)
+            (close if alone else release)(fd)
 
-    def __del__(self, close: object = os.close) -> None:
-        close(self._fd)  # type: ignore[operator]  # bound early: os may be gone at interpreter exit
+    def _scan_elsewhere(self, fd: int) -> list[tuple[str, str]]:
+        """List in another process: `scandir` closes a copy of the descriptor, which would drop our locks."""
+        import subprocess
+
+        command = [sys.executable, "-ISBc", _NAMES, str(fd)]
+        child = subprocess.run(command, input=b"", capture_output=True, pass_fds=[fd], check=False)
+        if child.returncode:
+            raise OSError(errno.EIO, os.strerror(errno.EIO))
+        kinds = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
+        entries = []
+        for name in filter(None, os.fsdecode(child.stdout).split("/")):
+            with contextlib.suppress(FileNotFoundError):
+                entries.append((name, kinds.get(stat.S_IFMT(self.lstat(name).st_mode), "special")))
+        return entries
+
+    def __del__(self, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
+        if not is_finalizing():  # by then our modules may be gone
+            release(self._fd)
 
 
 class NamedDirectory:
@@ -63,11 +85,11 @@ class NamedDirectory:
 
     def open(self, name: str) -> int:
         path = self._checked(name)
-        fd = os.open(path, _READ)
+        fd = acquire(path, _READ)
         try:
             _require_same(_final_path(fd), path)
         except OSError:
-            os.close(fd)
+            release(fd)
             raise
         return fd
 
@@ -89,10 +111,16 @@ Directory = HeldDirectory | NamedDirectory
 def hold(path: str) -> Directory:
     """Open a root by its real path."""
     if os.open in os.supports_dir_fd:
-        return HeldDirectory(os.open(path, _HOLD))
+        return HeldDirectory(_handle(path, 0, None))
     if not stat.S_ISDIR(os.stat(path).st_mode):
         raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR))
     return NamedDirectory(path)
+
+
+def _handle(name: str, flags: int, dir_fd: int | None) -> int:
+    if hasattr(os, "O_PATH"):  # closing such a descriptor drops no lock
+        return os.open(name, _HOLD | flags, dir_fd=dir_fd)
+    return acquire(name, _HOLD | flags, dir_fd)
 
 
 def _scan(directory: int | str) -> list[tuple[str, str]]:

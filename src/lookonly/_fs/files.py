@@ -1,17 +1,20 @@
 """Open files: bytes at any offset, wherever they are kept."""
 
+import contextlib
 import io
 import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterator
-from typing import Any, BinaryIO, Self
+from typing import Any, BinaryIO, Protocol, Self
 
 from lookonly._core.deadline import checkpoint
 from lookonly._core.errors import LookError
 from lookonly._core.limits import MB, WHOLE_FILE_BYTES
 from lookonly._core.properties import cached_property
 from lookonly._core.wording import size_text
+from lookonly._fs.descriptors import release
 
 BLOCK = 256 * 1024
 HEAD = 64 * 1024
@@ -28,7 +31,8 @@ class File:
         known_size: The size if it costs nothing to know; None for compressed data not yet read through.
         packing: What it was unpacked from on the way here, such as "gzip".
         fd: The descriptor, if this is a whole file on disk. Read it with `os.pread` only.
-        sibling: Opens another file of the same folder by name, or gives None.
+        sibling: Opens another file of the same folder by name. Gives None if there is none, and raises
+            if it cannot be read.
     """
 
     packing: tuple[str, ...] = ()
@@ -124,16 +128,45 @@ class FileChanged(LookError):
         return LookError, (self.kind, self.message)
 
 
+class Snapshot(Protocol):
+    """One state of a file, held by a format that knows how the file's writers work."""
+
+    def verify(self) -> None: ...
+
+    def release(self, file: File) -> None:
+        """Hear that a file is about to be closed."""
+
+
 class DiskFile(File):
     """A regular file, as long as it was when opened, so a log that grows meanwhile reads consistently.
 
     It is read and never mapped: a mapped file that shrinks kills the process.
+
+    Attributes:
+        snapshot: If set, it decides whether a change matters.
     """
+
+    snapshot: Snapshot | None = None
 
     def __init__(self, fd: int, status: os.stat_result, path: str, name: str) -> None:
         self.fd = fd
         self._version = _version(status)
         super().__init__(path, name, (self._version, _unsettled(status)), status.st_mtime, status.st_size)
+
+    @property
+    def identity(self) -> tuple[int, ...]:
+        """Equal for the same file, whatever it holds."""
+        return self._version[:2]
+
+    def refresh(self) -> None:
+        """Take the file as it is now, as if it had just been opened."""
+        assert self.fd is not None
+        self.__dict__.pop("head", None)
+        DiskFile.__init__(self, self.fd, os.fstat(self.fd), self.path, self.name)
+
+    def has_changed(self) -> bool:
+        """Whether it was written to since it was opened, if only at its end."""
+        return self.fd is not None and _version(os.fstat(self.fd))[:4] != self._version[:4]
 
     def read_at(self, offset: int, count: int) -> bytes:
         count = min(count, self.size - offset)
@@ -142,8 +175,8 @@ class DiskFile(File):
         if self.fd is None:
             raise ValueError(f"{self.path} is closed")
         try:
-            data = _pread(self.fd, count, offset)
-            while len(data) < count and (more := _pread(self.fd, count - len(data), offset + len(data))):
+            data = pread(self.fd, count, offset)
+            while len(data) < count and (more := pread(self.fd, count - len(data), offset + len(data))):
                 data += more
         except OSError as error:
             raise LookError("unavailable", f"{self.path} could not be read: {error.strerror}.") from None
@@ -152,33 +185,38 @@ class DiskFile(File):
         return data
 
     def verify(self) -> None:
-        if self.fd is None:
-            return
-        status = os.fstat(self.fd)
-        if _version(status)[:4] == self._version[:4]:
-            return
-        head = self.__dict__.get("head", b"")
-        only_grew = status.st_size > self.size and _pread(self.fd, len(head), 0) == head
-        if not only_grew:
-            raise FileChanged(self.path)
+        if self.snapshot is not None:
+            self.snapshot.verify()
+        elif self.fd is not None and self.has_changed():
+            head = self.__dict__.get("head", b"")
+            only_grew = os.fstat(self.fd).st_size > self.size and pread(self.fd, len(head), 0) == head
+            if not only_grew:
+                raise FileChanged(self.path)
 
     def close(self) -> None:
+        snapshot, self.snapshot = self.snapshot, None
+        if snapshot is not None:
+            snapshot.release(self)
         fd, self.fd = self.fd, None
         if fd is not None:
-            os.close(fd)
+            release(fd)
 
-    __del__ = close
+    def __del__(self, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
+        if self.fd is not None and not is_finalizing():  # by then our modules may be gone
+            self.close()
 
 
 class MemoryFile(File):
     """Bytes already in memory: an attachment, or converted text."""
 
-    def __init__(self, data: bytes, path: str, name: str, key: Hashable, mtime: float = 0.0) -> None:
+    def __init__(
+        self, data: bytes | memoryview, path: str, name: str, key: Hashable, mtime: float = 0.0
+    ) -> None:
         super().__init__(path, name, key, mtime, len(data))
         self._data = data
 
     def read_at(self, offset: int, count: int) -> bytes:
-        return self._data[offset : offset + count]
+        return bytes(self._data[offset : offset + count])
 
 
 class SliceFile(File):
@@ -209,6 +247,8 @@ def adopt(fd: int, status: os.stat_result, path: str, name: str) -> File:
     if status.st_size not in (0, 4096) or getattr(status, "st_blocks", None) != 0:
         return file
     data = bytearray()
+    with contextlib.suppress(OSError):  # the descriptor may have been read before
+        os.lseek(fd, 0, os.SEEK_SET)
     try:
         while len(data) < 16 * MB and (more := os.read(fd, HEAD)):
             data += more
@@ -245,7 +285,7 @@ def _seek_and_read(fd: int, count: int, offset: int) -> bytes:
         return os.read(fd, count)
 
 
-_pread: Callable[[int, int, int], bytes] = getattr(os, "pread", _seek_and_read)
+pread: Callable[[int, int, int], bytes] = getattr(os, "pread", _seek_and_read)
 
 
 def fill(buffer: memoryview, file: File, offset: int) -> bool:

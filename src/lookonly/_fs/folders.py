@@ -4,18 +4,29 @@ import errno
 import os
 import stat
 from collections.abc import Callable
-from typing import Self
+from typing import Any, Self
 
 from lookonly._core.errors import LookError
 from lookonly._core.limits import ARCHIVE_DEPTH
 from lookonly._core.wording import escape_name
+from lookonly._fs.descriptors import close, is_alone, release
 from lookonly._fs.directories import Directory
-from lookonly._fs.files import File, adopt
+from lookonly._fs.files import File, adopt, pread
 
 Parts = tuple[str, ...]
 """An absolute path, split at its separators."""
 
 Denies = Callable[[Parts], bool]
+
+
+class Hidden(LookError):
+    """A deny rule matches the name, whether or not there is such a file."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__("denied", f"{path} matches a deny rule of the operator.")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return LookError, (self.kind, self.message)
 
 
 class Folder:
@@ -54,10 +65,10 @@ class Folder:
     def open(self, name: str) -> "File | Folder | Link":
         """Open one entry, without following it if it is a link."""
         if self.denies is not None and self.denies((*self.parts, name)):
-            raise LookError("denied", f"{self.path_of(name)} matches a deny rule of the operator.")
+            raise Hidden(self.path_of(name))
         node = self._open(name)
         if isinstance(node, File):
-            node.sibling = self.file_or_none
+            node.sibling = self._sibling
         return node
 
     def file_or_none(self, name: str) -> File | None:
@@ -66,6 +77,17 @@ class Folder:
             node = self.open(name)
         except LookError:
             return None
+        return node if isinstance(node, File) else None
+
+    def _sibling(self, name: str) -> File | None:
+        try:
+            node = self.open(name)
+        except LookError as error:
+            if error.kind in ("not_found", "bad_argument"):  # or a name too long to exist
+                return None
+            raise
+        if isinstance(node, Link):
+            raise LookError("denied", f"{self.path_of(name)} is a link.")
         return node if isinstance(node, File) else None
 
     def nesting_inside(self, archive: File) -> int:
@@ -127,11 +149,11 @@ class DiskFolder(Folder):
         except OSError:
             return None
         try:
-            return os.read(fd, count)
+            return pread(fd, count, 0)
         except OSError:
             return None
         finally:
-            os.close(fd)
+            (close if is_alone() else release)(fd)
 
     def _scan(self) -> list[tuple[str, str]]:
         try:
@@ -153,7 +175,7 @@ class DiskFolder(Folder):
                 status = os.fstat(fd)
                 if stat.S_ISREG(mode := status.st_mode):
                     return adopt(fd, status, path, name)
-                os.close(fd)
+                release(fd)
         except OSError as error:
             raise _explained(error, path) from None
         kind = "FIFO" if stat.S_ISFIFO(mode) else "socket" if stat.S_ISSOCK(mode) else "device"

@@ -1,6 +1,6 @@
 """SQLite databases: their tables and views."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from lookonly._core.errors import LookError
 from lookonly._core.properties import cached_property
@@ -8,6 +8,7 @@ from lookonly._core.wording import counted, listed
 from lookonly._formats.sqlite.database import Database
 from lookonly._formats.sqlite.table import SqliteTable
 from lookonly._fs import File
+from lookonly._views.omissions import Omission
 from lookonly._views.tables.quoting import literal
 from lookonly._views.tables.table import Table
 from lookonly._views.tables.view import TableView, ask
@@ -38,11 +39,14 @@ class SqliteView(TableView):
             facts.append(counted(roles.count("view"), "view"))
         if self._database.wal:
             facts.append("with the commits in its -wal file")
-        elif self.file.head[18:19] == b"\2":
+        elif self._database.main.read_at(18, 1) == b"\2":
             facts.append("WAL mode, no -wal content seen")
         if self._database.journal:
             facts.append("as it was before the unfinished transaction in its -journal file")
         return facts
+
+    def omissions(self, part: str | None) -> Iterable[Omission]:
+        return map(Omission, self._database.notes)
 
     @cached_property
     def _database(self) -> Database:

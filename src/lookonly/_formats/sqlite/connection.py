@@ -3,7 +3,7 @@
 Runs in the worker. What SQLite writes, as when it undoes an unfinished transaction, stays in memory.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from typing import Any
@@ -12,10 +12,14 @@ import apsw
 
 from lookonly._core.errors import LookError
 from lookonly._formats.sqlite.database import Database
+from lookonly._formats.sqlite.lease import LOCK_PAGE
 from lookonly._fs import File
 
 _NAME = "database"
 _SECTOR = 512  # the smallest page, so a page is always whole sectors
+_BLOCK = 128 * 1024
+_MOST_BLOCKS = 64
+_READS_BETWEEN_CHECKS = 256
 _serials = count()
 
 
@@ -56,6 +60,7 @@ class _FileSystem(apsw.VFS):
     def __init__(self, database: Database) -> None:
         self.name = f"lookonly-{next(_serials)}"
         files = {"": database.main, "-wal": database.wal, "-journal": database.journal}
+        self._verify = database.verify
         self._files = {_NAME + ending: file for ending, file in files.items() if file}
         super().__init__(self.name, base="")  # for the clock and randomness
 
@@ -70,13 +75,38 @@ class _FileSystem(apsw.VFS):
 
     def xOpen(self, name: Any, flags: Any) -> Any:
         flags[1] = flags[0]
-        return _Overlay(self._files.get(name.filename() if isinstance(name, apsw.URIFilename) else name))
+        file = self._files.get(name.filename() if isinstance(name, apsw.URIFilename) else name)
+        return _Overlay(_Pages(file, self._verify) if file else None)
+
+
+class _Pages:
+    """Reads a file's pages, and gives up early on a state that a writer has already spoilt."""
+
+    def __init__(self, file: File, verify: Callable[[], None]) -> None:
+        self.size = file.size
+        self._file = file
+        self._verify = verify
+        self._reads = count(1)
+        self._blocks: dict[int, bytes] = {}
+
+    def read_at(self, offset: int, amount: int) -> bytes:
+        if next(self._reads) % _READS_BETWEEN_CHECKS == 0:
+            self._verify()
+        index, inside = divmod(offset, _BLOCK)
+        # Without a descriptor, each read is a trip to the caller. Windows refuses to read locked bytes.
+        if self._file.fd is not None or inside + amount > _BLOCK or index == LOCK_PAGE // _BLOCK:
+            return self._file.read_at(offset, amount)
+        if index not in self._blocks:
+            if len(self._blocks) == _MOST_BLOCKS:
+                del self._blocks[next(iter(self._blocks))]
+            self._blocks[index] = self._file.read_at(index * _BLOCK, _BLOCK)
+        return self._blocks[index][inside : inside + amount]
 
 
 class _Overlay:
     """A file as SQLite wants one: our bytes, under a layer of the sectors that it has written."""
 
-    def __init__(self, file: File | None) -> None:
+    def __init__(self, file: _Pages | None) -> None:
         self._file = file
         self._size = file.size if file else 0
         self._written: dict[int, bytes] = {}

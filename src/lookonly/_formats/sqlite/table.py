@@ -71,10 +71,9 @@ class SqliteTable(Table):
         return self._layout()[0]
 
     def omissions(self) -> Sequence[Omission]:
-        fault = self._layout()[1]
-        return (
-            [Omission(f"It cannot be read: {fault}.", unread="tables that cannot be read")] if fault else []
-        )
+        if fault := self._layout()[1]:
+            return [Omission(f"It cannot be read: {fault}.", unread="tables that cannot be read")]
+        return [Omission(note) for note in self._database.notes]
 
     def rows(self, skip: int = 0) -> Iterator[Sequence[object]]:
         return (row[1:] for row in self._rows_with_ids(None, skip))

@@ -18,7 +18,7 @@ from lookonly._frontends.cli.options import (
     tool_arguments,
     tool_help,
 )
-from lookonly._toolkit import Session, Toolkit, default_privileges
+from lookonly._toolkit import Session, Toolkit, default_privileges, own_process
 from lookonly.tool_loader import load_tool
 
 
@@ -87,6 +87,8 @@ def _toolkit(parser: argparse.ArgumentParser, options: argparse.Namespace, roots
     privileges = default_privileges(True, options.kernel is not None)
     for grant in options.grant:
         privileges |= grant
+    if options.tools_dir is None:
+        own_process()
     # Python caches the bytecode of what it imports. If we are installed inside a root, that would change it.
     home = os.path.realpath(sys.prefix) + os.sep
     if any(home.startswith(os.path.join(os.path.realpath(root), "")) for root in roots):

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import functools
 import linecache
 import os
 import sys
-import tokenize
 import warnings
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from importlib.util import decode_source
+from typing import Any, BinaryIO, NamedTuple
 
 _LARGEST_FILE = 32 << 20
 _OTHER = object()
+_kept: dict[tuple[int, int], BinaryIO] = {}
 
 
 class Block(NamedTuple):
@@ -142,20 +144,40 @@ def _read(file: str) -> str | None:
     try:
         if file.endswith((".so", ".pyd", ".pyc")) or os.path.getsize(file) > _LARGEST_FILE:
             return None
-        with tokenize.open(file) as stream:
-            text = stream.read()
+        text = decode_source(_bytes_of(file))
     except (OSError, SyntaxError, ValueError):
         return None
     # Any file can be named as a module's. One that is not called Python must at least hold a definition.
     return text if file.endswith((".py", ".pyi", ".pyw")) or _script(file, text).blocks else None
 
 
+def _bytes_of(file: str) -> bytes:
+    """Closing a file drops the process's POSIX locks on it, so one that the program has open stays open."""
+    status = os.stat(file)
+    identity = status.st_dev, status.st_ino
+    stream = _kept.pop(identity, None) or open(file, "rb", buffering=0)  # noqa: SIM115
+    try:
+        stream.seek(0)
+        return stream.read()
+    finally:
+        if _is_open_twice(stream.fileno(), status):
+            _kept[identity] = stream
+        else:
+            stream.close()
+
+
+def _is_open_twice(ours: int, status: os.stat_result) -> bool:
+    for name in os.listdir("/dev/fd") if os.path.isdir("/dev/fd") else ():
+        with contextlib.suppress(OSError):
+            if int(name) != ours and os.path.samestat(os.fstat(int(name)), status):
+                return True
+    return False
+
+
 def _zipped(file: str) -> str | None:
     zipimport = sys.modules.get("zipimport")
     if zipimport is None or not file.endswith(".py"):
         return None
-    from importlib.util import decode_source
-
     importers: list[Any] = list(sys.path_importer_cache.values())
     for importer in importers:
         if type(importer) is zipimport.zipimporter and file.startswith(importer.archive + os.sep):
