@@ -11,7 +11,7 @@ from samples.packing import zipped
 
 from lookonly import Toolkit
 from lookonly._core import deadline as _deadline
-from lookonly._search import runs
+from lookonly._search import results, runs
 
 
 def log(count, every):
@@ -231,3 +231,50 @@ def test_a_large_file_is_searched_on_a_system_without_preadv(root, kit, monkeypa
     monkeypatch.delattr(os, "preadv", raising=False)
     (root / "a.log").write_bytes(b"hay\n" * 2_000_000 + b"needle\n")
     assert labels(kit.search("needle")) == ["2000001"]
+
+
+def test_a_hit_in_code_stands_under_its_symbol(root, kit):
+    (root / "a.py").write_text("class A:\n    def f(self):\n        pay()\n        pay()\n\n\npay()\n")
+    assert [(hit.part, hit.number) for hit in hits([kit.search("pay(")])] == [
+        ("A.f", 3),
+        ("A.f", 4),
+        (None, 7),
+    ]
+
+
+def test_hits_can_be_told_from_their_context(root, kit):
+    (root / "a.txt").write_text("a\nneedle\nneedle\nb\nc\nd\ne\nneedle\n")
+    assert notes(kit.search("needle", context=1)) == ["a.txt", "match at 2, 3", "a.txt", "match at 8"]
+
+
+@pytest.mark.parametrize("context", [0, 1, 3])
+def test_limit_counts_matches_and_the_footers_lose_no_line(root, kit, context):
+    (root / "a.txt").write_text(log(40, 4))
+    pages = follow(kit, "search", pattern="needle", limit=3, context=context)
+    assert [sum("needle" in text for text in texts(page)) for page in pages] == [3, 3, 3, 1]
+    assert hits(pages) == hits([kit.search("needle", context=context)])
+
+
+def test_a_page_that_is_cut_says_how_much_there_is_and_where(root, kit, monkeypatch):
+    monkeypatch.setattr(results, "_COUNTING_SECONDS", (20, 20))
+    (root / "src").mkdir()
+    for name, count in {"a.txt": 3, "src/b.txt": 5, "src/c.txt": 2}.items():
+        (root / name).write_text(log(count, 1))
+    for options in ({}, {"files_only": True}, {"context": 1}):
+        assert header(kit.search("needle", limit=1, **options)).endswith(
+            "10 from here on, in 3 files: src/ 7, a.txt 3"
+        )
+
+
+def test_a_start_that_was_meant_as_a_line_is_explained(root, kit):
+    (root / "a.log").write_text(log(900, 300))
+    reply = kit.search("needle", "a.log", start=500)
+    assert "start counts matches, not lines" in header(reply)
+    assert notes(reply) == ["no further match: there are only 3"]
+
+
+def test_no_match_takes_two_lines_however_much_was_left_out(root, kit):
+    for n in range(30):
+        (root / f"{'long name ' * 5}{n}.bin").write_bytes(bytes(range(40)))
+    reply = kit.search("needle")
+    assert len(notes(reply)) == 2 and len(reply) < 300

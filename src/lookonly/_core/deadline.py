@@ -86,6 +86,18 @@ def grace() -> Iterator[None]:
         deadline._end -= _GRACE_SECONDS
 
 
+@contextmanager
+def at_most(seconds: float) -> Iterator[None]:
+    """Bring the limit forward, for work that is optional or must leave time for a reply."""
+    deadline = _current.get() or Deadline(0)
+    cut = max(seconds_left() - seconds, 0) if deadline._end < float("inf") else 0
+    deadline._end -= cut
+    try:
+        yield
+    finally:
+        deadline._end += cut
+
+
 def current_call() -> Deadline | None:
     return _current.get()
 

@@ -44,6 +44,7 @@ _Converted = tuple[list[str], list[str], list[Part]]
 
 class EmailView(PagedView):
     kind = "email"
+    is_prose = True
 
     _depth = 0
 

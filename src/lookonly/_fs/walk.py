@@ -2,7 +2,7 @@
 
 import time
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from typing import NamedTuple
@@ -50,12 +50,24 @@ class Omissions:
             totals[kind] = totals.get(kind, 0) + count
         return f"left out {listed(f'{count:,} {kind}' for kind, count in totals.items())}" if totals else ""
 
-    def notes(self, only: str | None = None) -> list[str]:
+    def brief(self, kinds: Container[str] | None = None) -> str:
+        """Give each reason's count and first example, on one line."""
+        return "; ".join(
+            f"{count:,} {reason}: {self._examples[kind, reason][0]}{', …' if count > 1 else ''}"
+            for (kind, reason), count in self._counts.items()
+            if kinds is None or kind in kinds
+        )
+
+    def merge(self, other: "Omissions") -> None:
+        for key, count in other._counts.items():
+            self._counts[key] = self._counts.get(key, 0) + count
+            self._examples[key] = [*self._examples.get(key, ()), *other._examples[key]][:3]
+
+    def notes(self) -> list[str]:
         return [
             f"left out {counted(count, 'entry', 'entries')} {reason}: "
             f"{listed(self._examples[kind, reason])}{', …' if count > 3 else ''}"
             for (kind, reason), count in self._counts.items()
-            if only in (None, kind)
         ]
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lookonly._core.wording import shortened
 from lookonly._fs import File
 from lookonly._fs.files import BLOCK
+from lookonly._search.literals import ESCAPE, without_colours
 from lookonly._search.pattern import Pattern
 from lookonly._search.runs import OVERLAP, Run
 from lookonly._views.hex import HexLines
@@ -19,29 +20,20 @@ class Hit(NamedTuple):
     number: int
     text: str
     stretch: int = 0
-
-
-def matching_numbers(runs: Iterable[Run], pattern: Pattern) -> Iterator[int]:
-    """Yield the number of each line that matches."""
-    latest = 0
-    for run in runs:
-        for number, _, _ in _matching(run, pattern):
-            if number != latest:
-                yield (latest := number)
+    is_context: bool = False
 
 
 def hits_in(runs: Iterable[Run], pattern: Pattern, width: int, most_stretches: int | None) -> Iterator[Hit]:
     """Yield each line that matches, or for a line of over `width` bytes the stretch around each match."""
     latest = stretch = shown_to = 0
     for run in runs:
-        for number, first, last in _matching(run, pattern):
-            before = run.column if first == 0 else 0
-            if last - first <= width and not before:
-                yield Hit(number, run.data[first:last].decode("utf-8", "replace"))
+        for number, before, data in _matching(run, pattern):
+            if len(data) <= width and not before:
+                yield Hit(number, data.decode("utf-8", "replace"))
                 continue
             if number != latest:
                 latest, stretch, shown_to = number, 0, 0
-            line = Run(run.data[first:last], (), before, run.cut)
+            line = Run(data, (), before, run.cut)
             for column, text in _stretches(line, pattern, min(width, 400)):
                 if most_stretches is not None and stretch >= most_stretches:
                     if stretch == most_stretches:
@@ -77,7 +69,7 @@ def with_context(hits: Iterable[Hit], lines: Lines, context: int, width: int) ->
 
     def between(first: int, last: int) -> Iterator[Hit]:
         near = takewhile(lambda line: line[0] <= last, lines.read(first)) if first <= last else ()
-        return (Hit(number, shortened(text, width)) for number, text in near)
+        return (Hit(number, shortened(text, width), is_context=True) for number, text in near)
 
     latest = 0
     for hit in hits:
@@ -90,12 +82,22 @@ def with_context(hits: Iterable[Hit], lines: Lines, context: int, width: int) ->
         yield from between(latest + 1, latest + context)
 
 
-def _matching(run: Run, pattern: Pattern) -> Iterator[tuple[int, int, int]]:
+def _matching(run: Run, pattern: Pattern) -> Iterable[tuple[int, int, bytes]]:
+    """Return each matching line's number, how many of its characters came before the run, and its text."""
+    found = _matching_as_written(run, pattern)
+    if ESCAPE not in run.data:
+        return found
+    written = {line[0]: line for line in found}
+    plain = _matching_as_written(run._replace(data=without_colours(run.data)), pattern)
+    return sorted(({line[0]: line for line in plain} | written).values())
+
+
+def _matching_as_written(run: Run, pattern: Pattern) -> Iterator[tuple[int, int, bytes]]:
     index = counted_to = 0
     for first, last in pattern.lines(run.data, *run.bounds):
         index += run.data.count(b"\n", counted_to, first)
         counted_to = first
-        yield run.numbers[index], first, last
+        yield run.numbers[index], run.column if first == 0 else 0, run.data[first:last]
 
 
 def _stretches(line: Run, pattern: Pattern, width: int) -> Iterator[tuple[int, str]]:

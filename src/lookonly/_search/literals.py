@@ -1,11 +1,18 @@
 """Looks with SIMD for the strings of which every match must hold one."""
 
+import re
 from collections.abc import Sequence
 
 from lookonly._core import simd as _simd
 
+ESCAPE = b"\x1b"
 _LOWER_CASE = bytes(range(256)).lower()
 _FOLDED_FIRST = 128 * 1024  # on less than this, folding ASCII beats setting up a search in any case
+
+
+def without_colours(data: bytes | memoryview) -> bytes:
+    """Take out the codes that colour a terminal's text."""
+    return re.sub(rb"\x1b(?:\[[0-9;:]*[mK]|\(B)", b"", data)
 
 
 class Literals:
@@ -25,6 +32,12 @@ class Literals:
         self._probes = [max(each.split(b"k"), key=len)[:8] or each for each in self.strings if self._can_fold]
 
     def occur_in(self, data: bytes | memoryview) -> bool:
+        """Whether one is there, or may be once colour codes are taken out."""
+        return self._occur_in(data) or (
+            ESCAPE in data if type(data) is bytes else _simd.find(data, ESCAPE) >= 0
+        )
+
+    def _occur_in(self, data: bytes | memoryview) -> bool:
         find = self._find
         if self._can_fold and type(data) is bytes and len(data) < _FOLDED_FIRST and data.isascii():
             data, find = _simd.translate(data, _LOWER_CASE), _simd.find

@@ -16,17 +16,23 @@ from lookonly._search.literals import Literals
 
 Span = tuple[int, int]
 
+_LINE_END = syntax.Token("set", r"\n")
 _MOST_FALSE_LEADS = 8  # in one block; after that, one pass of RE2 is cheaper than judging line by line
 
 
 class Pattern:
     """A literal or a regular expression. Blocks given to it have LF, and only LF, between lines."""
 
-    def __init__(self, text: str, regex: bool, ignore_case: bool) -> None:
+    def __init__(
+        self, text: str, regex: bool, ignore_case: bool, multiline: bool = False, *, spans_lines: bool = False
+    ) -> None:
+        """With `multiline` this still matches within lines; its `across_lines` has `spans_lines`."""
         self.text = text
         self.is_regex = regex
         self.ignores_case = ignore_case
-        self._tokens = tokens = _checked_tokens(text, regex)
+        self.is_multiline = multiline
+        self._spans_lines = spans_lines
+        self._tokens = tokens = _checked_tokens(text, regex, multiline)
         uncased = ignore_case or any(map(syntax.turns_on_any_case, tokens))
         self.literals = Literals(syntax.required_literals(tokens), uncased)
         self._is_literal = not uncased and all(kind == "character" for kind, _ in tokens)
@@ -35,6 +41,27 @@ class Pattern:
         self._spacing = _Spacing()
         if not self._is_literal:
             self._ascii = self._compile(syntax.for_ascii(tokens))
+
+    @cached_property
+    def across_lines(self) -> "Pattern | None":
+        """The same pattern for `spans` over many lines, if that was asked for."""
+        if not self.is_multiline:
+            return None
+        return Pattern(self.text, self.is_regex, self.ignores_case, True, spans_lines=True)
+
+    @cached_property
+    def as_phrase(self) -> "Pattern | None":
+        """For a literal, the pattern that finds it in prose across wraps and hyphenation."""
+        from lookonly._search.prose import phrase_regex
+
+        regex = None if self.is_regex else phrase_regex(self.text)
+        return Pattern(regex, True, self.ignores_case, True, spans_lines=True) if regex else None
+
+    @property
+    def could_span_lines(self) -> bool:
+        """Whether `multiline` might find more: a regex with something in it that a line end fits."""
+        sets = (text for kind, text in self._tokens if kind == "set")
+        return not self.is_multiline and any(r"\s" in each or each.startswith(("[^", r"\W")) for each in sets)
 
     def lines(self, block: bytes, begin: int = 0, end: int | None = None) -> Iterator[Span]:
         """Yield the bounds of each line with a match between `begin` and `end`."""
@@ -77,7 +104,8 @@ class Pattern:
                 begin = found + gap
             return
         engine = self._finder(line)
-        if engine is not self._ascii and self._has_boundary and self._bounded.search(line, begin, end):
+        is_widened = engine is not self._ascii and self._has_boundary
+        if is_widened and (self._spans_lines or self._bounded.search(line, begin, end)):
             engine = self._bounded
         while begin <= end and (match := engine.search(line, begin, end)):
             yield match.span()
@@ -114,7 +142,7 @@ class Pattern:
         options = re2.Options()
         options.log_errors = False
         options.never_capture = True
-        options.never_nl = not across_lines
+        options.never_nl = not (across_lines or self._spans_lines)
         options.max_mem = 32 * MB
         try:
             return re2.compile(f"(?m{'i' * self.ignores_case}){spelling}".encode(), options)
@@ -132,18 +160,18 @@ class Pattern:
             ) from None
 
 
-def _checked_tokens(text: str, regex: bool) -> list[syntax.Token]:
+def _checked_tokens(text: str, regex: bool, multiline: bool) -> list[syntax.Token]:
     if not text:
         raise LookError("bad_argument", "the pattern is empty. Give text to look for; find lists files.")
     if len(text) > PATTERN_CHARACTERS:
         raise LookError("too_large", f"the pattern is over the limit of {PATTERN_CHARACTERS:,} characters.")
     text = text.encode("utf-8", "replace").decode()
     tokens = syntax.tokens_of(text) if regex else syntax.spellings_of(text)
-    if ("character", "\n") in tokens or ("set", r"\n") in tokens:
+    tokens = [_LINE_END if token == ("character", "\n") else token for token in tokens]
+    if _LINE_END in tokens and not multiline:
         raise LookError(
             "bad_argument",
-            "the pattern holds a line end, and a match lies within one line. Search for one of its lines, "
-            "with context to see the others.",
+            "the pattern holds a line end, and a match lies within one line. Add multiline=true.",
         )
     return tokens
 

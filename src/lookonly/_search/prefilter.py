@@ -5,6 +5,7 @@ from collections.abc import Callable
 from lookonly._formats.recognition import may_be_converted
 from lookonly._fs import Folder
 from lookonly._fs.compression import COMPRESSED
+from lookonly._search.literals import ESCAPE
 from lookonly._search.pattern import Pattern
 from lookonly._text.encoding import is_plain_utf8
 
@@ -28,6 +29,8 @@ def prefilter_for(pattern: Pattern) -> Callable[[Folder, str], bool]:
             return not data
         if by_literals and not may_match(data):
             return True
+        if pattern.is_multiline or ESCAPE in data:
+            return False
         return _CR not in data and is_plain_utf8(data) and next(pattern.lines(data), None) is None
 
     return has_no_match

@@ -1,7 +1,7 @@
 """What every format gives: sections of numbered lines, and an outline of its parts."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -139,6 +139,20 @@ class View:
 
     def __init__(self, file: File) -> None:
         self.file = file
+
+    @property
+    def key(self) -> Hashable:
+        """Equal only for the same content. It differs from the file's where other files bear on that."""
+        return self.file.key
+
+    @property
+    def is_prose(self) -> bool:
+        """Whether its lines and marks are of our making, so that a search must see through them."""
+        return self.is_markdown and not isinstance(self, TextView)
+
+    def enclosing(self, line: int) -> str | None:
+        """Name the part that a search shows a hit in this line under: in code, its symbol."""
+        return None
 
     @property
     def title(self) -> str:

@@ -22,6 +22,9 @@ def run(
     ignored: bool = False,
     files_only: bool = False,
     start: LongNumber = 1,
+    limit: int | None = None,
+    multiline: bool = False,
+    ranked: bool = False,
 ) -> Reply:
     """Find matching lines in a file or tree, inside any format: text, logs, PDF, Office, SQLite, archives.
 
@@ -35,6 +38,9 @@ def run(
         ignored: Include what .gitignore hides.
         files_only: Only each file's count of matching lines.
         start: From a footer.
+        limit: Most hits.
+        multiline: A match may span lines.
+        ranked: pattern is a question or plain words; best passages first.
     """
     from lookonly._search import Pattern, Search
 
@@ -43,14 +49,34 @@ def run(
         raise LookError(
             "bad_argument", f"context must be from 0 to {_MOST_CONTEXT}, not {context}. read shows more."
         )
-    search = Search(
-        Pattern(pattern, regex, ignore_case),
-        glob=glob,
-        ignored=ignored,
-        context=context,
-        files_only=files_only,
-        start=start,
-        width=ctx.pager.excerpt_bytes,
-    )
+    if limit is not None and limit < 1:
+        raise LookError("bad_argument", f"limit must be 1 or more, not {limit}.")
+    if ranked and (regex or multiline or context):
+        raise LookError("bad_argument", "ranked takes plain words. Leave out regex, multiline and context.")
     with open_view(ctx.sandbox, path) as target:
-        return ctx.pager.page(lambda: search.title(target), search.rows(target), noun=None)
+        if ranked:
+            from lookonly._search.ranking import Ranking
+
+            ranking = Ranking(
+                ctx.sandbox,
+                target,
+                pattern,
+                glob=glob,
+                ignored=ignored,
+                files_only=files_only,
+                start=start,
+                limit=limit,
+            )
+            return ctx.pager.page(ranking.title, ranking.rows(), noun=None)
+        search = Search(
+            target,
+            Pattern(pattern, regex, ignore_case, multiline),
+            glob=glob,
+            ignored=ignored,
+            context=context,
+            files_only=files_only,
+            start=start,
+            limit=limit,
+            width=ctx.pager.excerpt_bytes,
+        )
+        return ctx.pager.page(search.title, search.rows(), noun=None)

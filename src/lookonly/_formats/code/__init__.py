@@ -5,6 +5,8 @@ Every plain read of a source file passes through here, so all that an outline ne
 
 from collections.abc import Iterable, Sequence
 
+from lookonly._core.errors import LookError
+from lookonly._core.limits import MB
 from lookonly._core.properties import cached_property
 from lookonly._formats.code.languages import language_of
 from lookonly._text import Text
@@ -18,6 +20,18 @@ class CodeView(TextView):
 
     def parts(self) -> Sequence[Part]:
         return self._outline[0]
+
+    def enclosing(self, line: int) -> str | None:
+        inner = (part.name for part in reversed(self._named_in_search) if part.first <= line <= part.last)
+        return next(inner, None)
+
+    @cached_property
+    def _named_in_search(self) -> Sequence[Part]:
+        """A hit is worth more than its symbol, so a large file or a failure to parse only costs the names."""
+        try:
+            return self.parts() if (self.file.known_size or MB) < MB else []
+        except LookError:
+            return []
 
     def find_part(self, part: str) -> Part:
         from lookonly._formats.code.parts import dotted

@@ -1,6 +1,6 @@
 """SQLite databases: their tables and views."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 from lookonly._core.errors import LookError
 from lookonly._core.properties import cached_property
@@ -15,6 +15,10 @@ from lookonly._views.tables.view import TableView, ask
 
 
 class SqliteView(TableView):
+    @property
+    def key(self) -> Hashable:
+        return self._database.key
+
     def tables(self) -> Sequence[SqliteTable]:
         return self._tables
 
