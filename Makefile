@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m uv pip install --quiet --python $(BIN)/python --compile-bytecode
 
-.PHONY: demo test lint fuzz soak live-database oldest bench reference
+.PHONY: demo test lint fuzz soak live-database oldest bench snapshots reference
 
 demo: .venv/installed  ## Show the tools at work on real files.
 	@$(BIN)/python examples/demo.py
@@ -33,6 +33,9 @@ oldest: .venv/ready  ## Run the tests on the lower bounds of pyproject.toml.
 
 bench: .venv/installed-dev  ## Measure lookonly beside its peers. ONLY=search runs one group.
 	$(BIN)/python -m bench $(ONLY)
+
+snapshots: .venv/installed-dev  ## Rewrite the recorded replies after a change that is meant.
+	LOOKONLY_SNAPSHOTS=1 $(BIN)/pytest --quiet tests/test_snapshots.py
 
 reference: .venv/installed-dev  ## Rewrite docs/reference.md from the tools' signatures.
 	$(BIN)/python docs/make_reference.py

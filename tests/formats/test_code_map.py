@@ -1,7 +1,10 @@
+import re
 import zipfile
+from pathlib import Path
 
 import pytest
 from replies import follow, joined, labels, notes, rows
+from samples import all_samples
 from samples.code import SOURCES
 
 from lookonly import Toolkit
@@ -98,6 +101,25 @@ def test_an_archive_is_mapped_like_a_folder(kit, root):
     assert rows(kit.outline("dist.whl")) == [("dist.whl/pkg/a.py", "f")]
 
 
-def test_a_folder_without_code_points_to_find(kit, root):
+def test_a_folder_without_code_lists_its_text_files(kit, root):
     (root / "a.txt").write_text("hello")
-    assert "find lists the files" in notes(kit.outline("."))[0]
+    assert rows(kit.outline(".")) == [("a.txt", "text · 1 line · 5 B")]
+
+
+def test_a_folder_of_documents_and_data_has_a_line_for_each_file(root, kit):
+    samples = all_samples()
+    for name in ("orders.csv", "orders.jsonl", "ledger.xlsx", "ledger.sqlite"):
+        (root / name).write_bytes(samples[name]("figs"))
+    (root / "notes.md").write_text("# Plans\nNone.\n")
+    (root / "terms.pdf").write_bytes((Path(__file__).parents[2] / "examples/shop/terms.pdf").read_bytes())
+    (root / "cut.xlsx").write_bytes(samples["ledger.xlsx"]("figs")[:900])
+    said = {path: text.rpartition(" · ")[0] for path, text in rows(kit.outline("."))}
+    assert said.pop("cut.xlsx").startswith("is a truncated or corrupt XLSX")
+    assert re.fullmatch(r'PDF · "\w.*" · 3 pages', said.pop("terms.pdf"))
+    assert said == {
+        "ledger.sqlite": "SQLite · 2 tables",
+        "ledger.xlsx": "XLSX · 2 sheets: Orders, Depots",
+        "notes.md": 'Markdown · "Plans" · 2 lines',
+        "orders.csv": "CSV · 40 rows, 4 columns · id, day, goods, price",
+        "orders.jsonl": "JSONL · 14 records",
+    }

@@ -52,6 +52,9 @@ class EmailView(PagedView):
         count = len(self._attachments)
         return [counted(count, "attachment")] * bool(count) + ['mode="text" shows all headers']
 
+    def synopsis(self) -> list[str]:
+        return [self.describe(0), *self.facts()[:-1]]
+
     def section_names(self) -> Sequence[str]:
         return unique_names([MESSAGE, *(file.name for _, file in self._attachments)])
 

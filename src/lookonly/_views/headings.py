@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lookonly._core.cache import CACHE
+from lookonly._core.limits import MB
 from lookonly._views.view import Part, TextView, unique_names
 
 
@@ -18,6 +19,10 @@ class HeadedView(TextView):
 
     def headings(self) -> Sequence[Heading]:
         raise NotImplementedError
+
+    def synopsis(self) -> list[str]:
+        titles = self.parts()[:1] if (self.file.known_size or MB) < MB else []
+        return [*(f'"{title.name}"' for title in titles), *super().synopsis()]
 
     def parts(self) -> Sequence[Part]:
         key = (self.file.key, self.kind, "headings", self.text.encoding)

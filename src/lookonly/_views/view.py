@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from lookonly._core.errors import LookError, did_you_mean
@@ -169,6 +169,18 @@ class View:
         """What the header should say: counts, and every guess. Asked after the page has been read."""
         return []
 
+    def synopsis(self) -> list[str]:
+        """What a folder's outline says after the kind: how much it holds, and its title if it has one."""
+        if not self.is_prose:
+            return self.facts()
+        opening = (
+            line for section in islice(self.sections(None), 3) for _, line in section.load().lines.read()
+        )
+        title = next(
+            filter(None, (line.strip("#*|> ") for line in opening if not line.startswith("!["))), None
+        )
+        return [*([f'"{shortened(title, 80)}"'] if title else []), *self.facts()]
+
     def sections(self, part: str | None) -> Iterable[Section]:
         """Return what `read` shows and `search` searches: everything for None, else that part."""
         raise NotImplementedError
@@ -307,6 +319,10 @@ class TextView(LinedView):
     def facts(self) -> list[str]:
         count = self.text.known_count
         return self.text.facts + ([] if count is None else [counted(count, "line")])
+
+    def synopsis(self) -> list[str]:
+        count = self.text.known_count
+        return [] if count is None else [counted(count, "line")]
 
     def content(self) -> Content:
         return Content(self.text)

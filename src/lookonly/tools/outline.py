@@ -17,7 +17,7 @@ PRIVILEGE = Privilege.READ_FILES
 def run(ctx: Call, path: str, part: str | None = None, start: int = 1) -> Reply:
     """List what a file holds: symbols, headings, pages, sheets, tables, keys or columns.
 
-    Each line starts with a part that read accepts. For a folder, each source file's top-level names.
+    Each line starts with a part that read accepts. For a folder, what each file holds.
 
     Args:
         path: File or folder.
@@ -34,7 +34,7 @@ def run(ctx: Call, path: str, part: str | None = None, start: int = 1) -> Reply:
                     "bad_argument", f"{view.path} has files, not parts. Give one of them as path."
                 )
             rows = _rows(folder_outline(view, ctx.pager.listing_bytes, skip=start - 1), start)
-            return ctx.pager.page(f"{view.path} · top-level names of each source file", rows, noun=None)
+            return ctx.pager.page(f"{view.path} · what each file holds", rows, noun=None)
         return ctx.pager.page(lambda: view.title, _rows(_parts(view, part or None), start), noun=None)
 
 

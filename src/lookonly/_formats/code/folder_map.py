@@ -1,4 +1,4 @@
-"""The outline of a folder: each source file with its top-level names."""
+"""The outline of a folder: each source file with its top-level names, and each document in brief."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -6,11 +6,13 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from lookonly._core.cache import CACHE
+from lookonly._core.deadline import seconds_left
 from lookonly._core.errors import LookError
 from lookonly._core.limits import MB
 from lookonly._core.wording import escape_name, shortened, size_text
 from lookonly._formats.code.languages import language_of
 from lookonly._formats.code.symbols import top_level_names
+from lookonly._formats.synopsis import is_document, synopsis_of
 from lookonly._fs import File, Folder
 from lookonly._fs.files import suffix_of
 from lookonly._fs.walk import Walk
@@ -19,6 +21,7 @@ from lookonly._text.line_ends import with_lf
 from lookonly._views.view import Part
 from lookonly._worker import in_worker
 
+_FILES_JUDGED = 2000
 _LEAST_SHARE = 28
 _SHARE_OVER_PAGES = 120
 _FEWEST_SHARES = 18  # so that one long file does not fill the map
@@ -41,13 +44,13 @@ class _Unparsed(NamedTuple):
 
 
 def folder_outline(folder: Folder, room: int, skip: int = 0) -> Iterable[Part]:
-    """Yield a part for each source file, then notes on what was left out.
+    """Yield a part for each file that is listed, then notes on what was left out.
 
     Long lists of names are cut as far as it takes for the map to fit `room` bytes. The first `skip` files,
     which an earlier page has shown, are not parsed.
     """
     walk = Walk(folder, folders=False)
-    files = _source_files(walk)
+    files = _listed_files(walk, _is_mostly_source(folder))
     count = 0
     for parent, name in islice(files, skip):
         count += 1
@@ -58,28 +61,40 @@ def folder_outline(folder: Folder, room: int, skip: int = 0) -> Iterable[Part]:
         count += 1
         yield Part(entry.path, _description(entry.names, share))
     if not count:
-        yield Part(None, "no source files here; find lists the files, and outline takes any one of them")
+        yield Part(None, "no files here")
     for note in walk.omissions.notes():
         yield Part(None, note.replace("(ignored=true", "(find with ignored=true"))
 
 
-def _source_files(walk: Walk) -> Iterator[tuple[Folder, str]]:
+def _is_mostly_source(folder: Folder) -> bool:
+    names = [name for _, name, _ in islice(Walk(folder, folders=False), _FILES_JUDGED)]
+    return 4 * sum(language_of(name) is not None for name in names) >= len(names)
+
+
+def _listed_files(walk: Walk, is_project: bool) -> Iterator[tuple[Folder, str]]:
     for parent, name, kind in walk:
-        if kind == "file" and (language_of(name) or _is_script(parent, name)):
+        if kind == "file" and (not is_project or is_document(name) or _is_source(parent, name)):
             yield parent, name
         else:
             reason = "that are links" if kind == "link" else "that are not source code (find lists them)"
             walk.omissions.add("other", reason, parent.path_of(name))
 
 
-def _is_script(parent: Folder, name: str) -> bool:
-    return not suffix_of(name) and language_of(name, parent.peek(name, 200) or b"") is not None
+def _is_source(parent: Folder, name: str) -> bool:
+    head = b"" if suffix_of(name) else parent.peek(name, 200) or b""
+    return language_of(name, head) is not None
 
 
 def _entries(files: Iterator[tuple[Folder, str]]) -> Iterator[_Entry]:
     batch: list[_Entry | _Unparsed] = []
-    characters = 0
+    characters, seconds = 0, seconds_left()
     for parent, name in files:
+        if not _is_source(parent, name):
+            # A document is dear to open, so it is not held for a batch that the page may never reach.
+            yield from _parse(batch)
+            batch, characters = [], 0
+            yield _Entry(parent.path_of(name), [synopsis_of(parent, name, seconds)])
+            continue
         batch.append(loaded := _load(parent, name))
         characters += len(loaded.text) if isinstance(loaded, _Unparsed) else 0
         if len(batch) == _BATCH_FILES or characters > _BATCH_CHARACTERS:

@@ -44,6 +44,9 @@ class CsvView(TextView):
         header = f"header on line {dialect.skip + 1}" if dialect.header else "no header"
         return [split, header, *super().facts()]
 
+    def synopsis(self) -> list[str]:
+        return [next(self.outline(None)).description.partition(";")[0], shortened(", ".join(self._names), 80)]
+
     def tables(self) -> Sequence["Table"]:
         from lookonly._formats.csv.table import CsvTable
 

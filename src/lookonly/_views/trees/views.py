@@ -1,9 +1,12 @@
 """Views whose parts are values, not whole lines."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lookonly._core.errors import LookError
+from lookonly._core.limits import MB
+from lookonly._core.wording import shortened
 from lookonly._fs import File
 from lookonly._text import Text
 from lookonly._text.encoding import UTF8
@@ -11,6 +14,8 @@ from lookonly._views.view import Content, Lines, Part, Section, Span, TextView
 
 if TYPE_CHECKING:
     from lookonly._views.trees.shape import Sample
+
+_SYNOPSIS_BYTES = 16 * MB
 
 
 class Shown(NamedTuple):
@@ -66,6 +71,11 @@ class TreeView(DataView):
     def sample(self, pointer: str) -> "Sample":
         """Return the value at a pointer, or enough of it to show its shape."""
         raise NotImplementedError
+
+    def synopsis(self) -> list[str]:
+        if (self.file.known_size or _SYNOPSIS_BYTES) >= _SYNOPSIS_BYTES:
+            return super().synopsis()
+        return [shortened(part.description.partition(";")[0], 80) for part in islice(self.outline(None), 1)]
 
     def members(self, pointer: str) -> Iterable[tuple[Any, Any]]:
         """Return every key or index at a pointer, each with its value or a sample of that."""
