@@ -1,5 +1,6 @@
 """A file as passages and the terms in them, kept in memory for as long as the file stays the same."""
 
+import re
 import zlib
 from array import array
 from bisect import bisect_left
@@ -16,6 +17,8 @@ from lookonly._views.view import View
 
 _SHORTEST, _USUAL, _LONGEST = 300, 1200, 3600  # characters
 _MOST_LINES = 12
+# These are rare in answers, so they would weigh much and tell nothing.
+_QUESTION_WORDS = r"\b(?:[Ww]h(?:at|en|ere|ich|om?|ose|y)|[Hh]ow|[Dd](?:id|oes|o))\b"
 _PASSAGE_BITS, _COUNT_BITS = 22, 6
 _TERM_SHIFT = _PASSAGE_BITS + _COUNT_BITS
 
@@ -87,7 +90,7 @@ class Index:
 
 
 def hashes_of(question: str) -> list[int]:
-    return sorted(map(_hash, terms_of(question)))
+    return sorted(map(_hash, terms_of(re.sub(_QUESTION_WORDS, "", question)) or terms_of(question)))
 
 
 def _hash(term: str) -> int:
