@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m uv pip install --quiet --python $(BIN)/python --compile-bytecode
+WINDOWS := $(CURDIR)/.bench/windows
+WINE := WINEPREFIX="$(WINDOWS)/prefix" WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml,winedbg.exe= LC_ALL=C.UTF-8 wine
 
-.PHONY: demo test lint fuzz soak live-database oldest bench snapshots reference
+.PHONY: demo test lint fuzz soak live-database oldest windows bench snapshots reference
 
 demo: .venv/installed  ## Show the tools at work on real files.
 	@$(BIN)/python examples/demo.py
@@ -31,6 +33,12 @@ oldest: .venv/ready  ## Run the tests on the lower bounds of pyproject.toml.
 	$(BIN)/python -m uv pip install --quiet --python .bench/oldest -c .bench/oldest.txt --editable . --group dev
 	.bench/oldest/bin/pytest --quiet --numprocesses auto --dist loadfile
 
+windows: .bench/windows/installed  ## Run the tests on Windows' Python, under Wine. ONLY=tests/fs runs some.
+	@# Under Wine, pytest's own cleaning would follow links, and Python cannot start with a file as its output.
+	@rm -rf .bench/windows/prefix/drive_c/tests
+	: | $(WINE) "$(WINDOWS)/python/python.exe" -m pytest --quiet --basetemp C:/tests $(ONLY) 2>&1 | tee .bench/windows/log
+	@tail -n 1 .bench/windows/log | grep passed | grep -qvE '[0-9] (failed|error)'
+
 bench: .venv/installed-dev  ## Measure lookonly beside its peers. ONLY=search runs one group.
 	$(BIN)/python -m bench $(ONLY)
 
@@ -53,4 +61,23 @@ reference: .venv/installed-dev  ## Rewrite docs/reference.md from the tools' sig
 
 .venv/installed-dev: .venv/installed
 	$(INSTALL) --group dev
+	@touch $@
+
+.bench/windows/ready: tests/wine/prng_dll.py | .venv/ready
+	@command -v wine >/dev/null || { echo "Wine is needed. On Debian: apt-get install wine wine64"; exit 1; }
+	@command -v micromamba >/dev/null || { echo "micromamba is needed, to fetch Python for Windows."; exit 1; }
+	rm -rf .bench/windows
+	micromamba create --yes --quiet --prefix "$(WINDOWS)/python" --platform win-64 --override-channels --channel conda-forge python=3.12
+	@# To Wine, lib would hide Lib. Wine 8 aborts on _wmi, which Python can do without.
+	rm -rf .bench/windows/python/lib .bench/windows/python/DLLs/_wmi.pyd
+	$(WINE) winecfg -v win10
+	@# NumPy needs functions that only Microsoft's own C runtime has.
+	$(WINE) reg add 'HKCU\Software\Wine\AppDefaults\python.exe\DllOverrides' /v ucrtbase /d native,builtin /f
+	$(BIN)/python tests/wine/prng_dll.py .bench/windows/prefix/drive_c/windows/system32/bcryptprimitives.dll
+	@touch $@
+
+.bench/windows/installed: pyproject.toml .bench/windows/ready
+	$(BIN)/python -m uv pip install --quiet --python-platform x86_64-pc-windows-msvc --python-version 3.12 \
+		--only-binary :all: --target .bench/windows/python/Lib/site-packages -r pyproject.toml --group test
+	echo "Z:$(CURDIR)/src" > .bench/windows/python/Lib/site-packages/lookonly.pth
 	@touch $@

@@ -1,5 +1,12 @@
+import os
+import sys
+from functools import partialmethod
+from pathlib import Path
+
 import pytest
+import wine
 from hypothesis import HealthCheck, settings
+from wine.skips import POSIX_ONLY_FILES, reason_to_skip
 
 from lookonly import Toolkit
 
@@ -7,6 +14,22 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+if os.name == "nt":
+    collect_ignore = POSIX_ONLY_FILES
+    # A sample has the same bytes on every system.
+    Path.write_text = partialmethod(Path.write_text, encoding="utf-8", newline="\n")
+    Path.read_text = partialmethod(Path.read_text, encoding="utf-8")
+    os.mkfifo = lambda _path: None  # so that a fixture can make the rest of its folder
+if wine.RUNNING:
+    os.symlink = wine.symlink
+    vars(sys.modules["_winapi"]).pop("CopyFile2", None)  # Wine 8 aborts on it, and shutil can do without
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if reason := reason_to_skip(item.nodeid):
+            item.add_marker(pytest.mark.skip(reason=reason))
 
 
 @pytest.fixture

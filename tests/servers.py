@@ -22,6 +22,10 @@ def heed_ctrl_c():
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
+if os.name == "nt":
+    heed_ctrl_c = None  # Popen takes no preexec_fn there
+
+
 def stdio_client(*words, mode="auto", env=None):
     """`async with stdio_client(root, "--kernel", file) as client`."""
     arguments = [*COMMAND[1:], "serve", *map(str, words)]

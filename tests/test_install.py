@@ -1,9 +1,11 @@
 """The package works as users get it: from a wheel or from git, in an environment of its own."""
 
 import asyncio
+import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -25,6 +27,30 @@ def git_url(_folder):
     return f"git+{PROJECT.as_uri()}"
 
 
+@pytest.mark.parametrize("python", ["3.11", "3.12", "3.13", "3.14"])
+@pytest.mark.parametrize(
+    "platform",
+    [
+        "aarch64-apple-darwin",
+        "x86_64-apple-darwin",
+        "x86_64-pc-windows-msvc",
+        "aarch64-manylinux_2_28",
+        "x86_64-manylinux_2_34",  # office-oxide has no wheel for an older glibc
+    ],
+)
+def test_a_plain_install_resolves_from_wheels_alone(platform, python):
+    project = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]
+    target = ["--python", sys.executable, "--python-platform", platform, "--python-version", python]
+    resolved = subprocess.run(
+        [*UV, "pip", "compile", "--only-binary", ":all:", *target, "-"],
+        input="\n".join(project["dependencies"]),
+        env={**os.environ, "MACOSX_DEPLOYMENT_TARGET": "13.0"},
+        capture_output=True,
+        text=True,
+    )
+    assert resolved.returncode == 0, resolved.stderr
+
+
 @pytest.mark.parametrize("requirement", [wheel, git_url])
 def test_a_fresh_install_reads_and_serves(tmp_path, root, requirement):
     venv = tmp_path / "venv"
@@ -36,7 +62,7 @@ def test_a_fresh_install_reads_and_serves(tmp_path, root, requirement):
     assert next(venv.rglob("lookonly/py.typed"))
 
     (root / "a.py").write_text("def f():\n    pass\n")
-    command = str(venv / "bin" / "lookonly")
+    command = str(venv / ("Scripts" if os.name == "nt" else "bin") / "lookonly")
     assert subprocess.check_output([command, "read", "a.py"], cwd=root, text=True).endswith("pass\n[end]\n")
 
     async def outline():

@@ -10,6 +10,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 
 from lookonly import LookError
@@ -64,12 +65,12 @@ def test_a_worker_is_reused():
 
 def test_a_killed_worker_is_replaced():
     first = in_worker(os.getpid)
-    os.kill(first, signal.SIGKILL)
+    os.kill(first, signal.SIGTERM)
     assert in_worker(os.getpid) != first
 
 
 def test_a_crash_costs_one_reply():
-    assert kind_of(ctypes.string_at, 0) == "unavailable"
+    assert kind_of(os.abort) == "unavailable"
     assert in_worker(len, "next") == 4
 
 
@@ -77,8 +78,7 @@ def test_a_hang_ends_in_timeout_and_its_process_is_gone():
     pid = in_worker(os.getpid)
     with Deadline(0.2):
         assert kind_of(time.sleep, 60) == "timeout"
-    with pytest.raises(ProcessLookupError):
-        os.kill(pid, 0)
+    assert not psutil.pid_exists(pid)
     assert in_worker(len, "next") == 4
 
 

@@ -1,9 +1,21 @@
+import sys
+from unittest import mock
+
 import pytest
 from replies import CORPORA, follow, header, joined, labels, needs_corpora, notes, rows, texts
 from samples.code import PROSE, html
 
 from lookonly import Toolkit
-from lookonly._formats.html import to_markdown
+from lookonly._formats.html import parsing, to_markdown
+
+
+@pytest.fixture
+def without_turbohtml():
+    """As on a Mac with an Intel processor. This holds in this process, not in the worker."""
+    with mock.patch.dict(sys.modules, turbohtml=None):
+        for name in ("tree", "markdown", "grids"):
+            sys.modules.pop(f"lookonly._formats.html.{name}", None)
+        yield
 
 
 @pytest.fixture
@@ -22,6 +34,7 @@ def test_headings_are_parts_in_both_modes(kit, page):
         ("Carts", "h1 · lines 5-7"),
         ("Paying", "h1 · lines 8-18"),
         ("Refunds", "h2 · lines 14-18"),
+        ("table 1", "lines 12-14 · 1 row · Item, Cents"),
     ]
     assert texts(kit.read("a.html", part="Refunds"))[0] == "<h2>Refunds</h2>"
     reply = kit.read("a.html", part="Refunds", mode="document")
@@ -53,8 +66,17 @@ def test_headings_are_parts_in_both_modes(kit, page):
         ),
     ],
 )
-def test_conversion_keeps_what_a_reader_needs(source, markdown):
-    assert to_markdown(source) == markdown
+def test_conversion_keeps_what_a_reader_needs(without_turbohtml, source, markdown):
+    assert to_markdown(source) == parsing.convert(source) == markdown
+
+
+def test_headings_keep_their_lines_without_turbohtml(without_turbohtml):
+    source = html("last words").decode()
+    assert parsing.source_headings(source) == [(5, 1, "Carts"), (8, 1, "Paying"), (14, 2, "Refunds")]
+    title, lines, headings = parsing.page_as_markdown(source)
+    assert title == "Café rules"
+    assert [lines[line - 1] for line, _, _ in headings] == ["# Carts", "# Paying", "## Refunds"]
+    assert "deep" in parsing.convert("<div><b>" * 200 + "deep")
 
 
 def test_only_real_headings_count(kit, root):
@@ -77,7 +99,7 @@ def test_a_page_reads_the_same_however_it_was_saved(kit, root, page, encoding, n
 
 def test_a_page_is_known_without_its_extension(kit, root):
     (root / "index").write_bytes(html("last words"))
-    assert labels(kit.outline("index")) == ["Carts", "Paying", "Refunds"]
+    assert labels(kit.outline("index")) == ["Carts", "Paying", "Refunds", "table 1"]
 
 
 def test_a_page_that_is_all_script_says_so(kit, root):
@@ -92,7 +114,8 @@ def test_deep_nesting_loses_no_text():
 @needs_corpora
 def test_every_heading_of_a_real_page_reads_in_document_mode():
     kit = Toolkit(CORPORA / "documents" / "markitdown")
-    titles = [title for title, _ in joined(follow(kit, "outline", path="test_wikipedia.html"))]
+    parts = joined(follow(kit, "outline", path="test_wikipedia.html"))
+    titles = [title for title, about in parts if about.startswith("h")]
     assert "Board of directors" in titles
     for title in titles:
         assert texts(kit.read("test_wikipedia.html", part=title, mode="document", limit=1))[0].endswith(title)

@@ -5,6 +5,7 @@ import json
 import os
 import socket
 import threading
+import time
 import zipfile
 
 import pytest
@@ -14,6 +15,7 @@ from samples.packing import tarred, zipped
 from lookonly import LookError, Toolkit, readFile, streamFile
 from lookonly._fs import directories
 
+WINDOWS = os.name == "nt"
 SECRET = "hunter2"
 TABLE = f"word\n{SECRET}\n"
 FILE_ERRORS = {"Permission Denied": "denied", "File Not Found": "not_found"}
@@ -81,6 +83,18 @@ ESCAPES = [
     "bundle.zip/../../outside/{}",
     "\\x2e\\x2e/outside/{}",
 ]
+if WINDOWS:
+    ESCAPES += [
+        r"..\outside\{}",
+        r"sub\..\..\OUTSIDE/{}",
+        r"{base}\data\..\outside\{}",
+        r"{base}\DATA-P~1\{}",
+        r"\\?\{base}\outside\{}",
+        r"\\.\{base}\outside\{}",
+        r"\outside\{}",
+        r"C:..\outside\{}",
+        r"to-folder.\{}",
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -115,9 +129,10 @@ def base(tmp_path_factory):
     for name, target in links.items():
         (root / name).symlink_to(target)
     (base / "link-to-data").symlink_to("data")
-    os.mkfifo(root / "pipe.csv")
-    with socket.socket(socket.AF_UNIX) as listener, contextlib.chdir(root):
-        listener.bind("socket.csv")
+    if not WINDOWS:
+        os.mkfifo(root / "pipe.csv")
+        with socket.socket(socket.AF_UNIX) as listener, contextlib.chdir(root):
+            listener.bind("socket.csv")
     return base
 
 
@@ -143,6 +158,10 @@ def test_a_way_out_is_denied_in_the_same_words_whether_or_not_the_file_exists(ba
 @pytest.mark.parametrize("escape", ESCAPES)
 def test_a_way_out_is_denied_without_directory_handles_too(base, either_way, escape):
     assert read_file(base / "data", escape.format("secret.csv", base=base))[0] == "denied"
+    assert texts(Toolkit(base / "data").read("sub/secret.csv")) == ["word", "inside"]
+
+
+def test_a_link_is_followed_without_directory_handles_too(base, either_way):
     assert texts(Toolkit(base / "data").read("inside.csv")) == ["word", "inside"]
 
 
@@ -177,8 +196,9 @@ def test_what_cannot_be_read_is_refused_at_once(base, operation, path):
 
 
 @every_operation
-def test_a_device_is_refused(operation):
-    assert operation("/dev", "zero")[0] is not None
+def test_a_device_is_refused(root, operation):
+    for folder, name in [(root, "NUL"), (root, "con"), (root, "aux.csv")] if WINDOWS else [("/dev", "zero")]:
+        assert operation(folder, name)[0] not in (None, "internal", "timeout")
 
 
 @every_operation
@@ -236,7 +256,7 @@ def test_a_folder_swapped_for_a_link_during_calls_never_leads_out(tmp_path, root
         while not stop.is_set():
             for name in ("real", "link"):
                 os.rename(root / name, root / "swapped")
-                os.sched_yield()
+                time.sleep(0)
                 os.rename(root / "swapped", root / name)
 
     swapper = threading.Thread(target=swap)
@@ -326,6 +346,6 @@ def test_an_xml_entity_does_not_fetch_a_file(tmp_path, root, operation):
 
 
 def test_a_deny_rule_may_begin_at_the_home_folder_as_a_root_may(root, monkeypatch):
-    monkeypatch.setenv("HOME", str(root))
+    monkeypatch.setenv("USERPROFILE" if WINDOWS else "HOME", str(root))
     (root / "key").write_text("secret")
     assert Toolkit("~", deny=["~/key"]).call("read", {"path": "key"}).error.kind == "denied"

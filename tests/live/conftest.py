@@ -22,7 +22,7 @@ def other_python(request, tmp_path_factory):
     """An interpreter with ipykernel and pandas, and no lookonly. It is made once, in pytest's cache."""
     cache = getattr(request.config, "cache", None)
     folder = cache.mkdir("other-python") if cache else tmp_path_factory.mktemp("other-python")
-    python = folder / "env" / "bin" / "python"
+    python = folder / "env" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     if not python.exists():
         # Made aside and moved into place, as several test processes may get here at once.
         draft, uv = folder / f"draft-{os.getpid()}", find_uv_bin()

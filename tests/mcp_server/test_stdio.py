@@ -85,7 +85,7 @@ def test_an_operators_tool_can_still_import_all_of_the_sdk(served, tmp_path):
     assert text == '["Client", "other", "PingRequest"]'
 
 
-@pytest.mark.parametrize("ending", ["disconnect", signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("ending", ["disconnect", signal.SIGINT, signal.SIGTERM, "kill"])
 def test_no_process_is_left_behind(ending, words, tmp_path, until):
     with serving(*words) as server:
         server.request("tools/call", name="query", arguments={"path": "export.csv", "sql": "SELECT * FROM t"})
@@ -97,6 +97,8 @@ def test_no_process_is_left_behind(ending, words, tmp_path, until):
         if ending == "disconnect":
             server.stdout.close()
             server.stdin.close()
+        elif ending == "kill":
+            server.kill()
         else:
             server.send_signal(ending)
         server.wait()

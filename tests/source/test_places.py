@@ -12,6 +12,9 @@ from replies import failure, header, texts
 from lookonly import Privilege, Toolkit
 
 SITE = f"lib/python{sys.version_info[0]}.{sys.version_info[1]}/site-packages"
+PYTHON = "bin/python"
+if os.name == "nt":
+    SITE, PYTHON = "Lib/site-packages", "Scripts/python.exe"
 ENVIRONMENT = {".venv/pyvenv.cfg": "home = /usr/bin", f".venv/{SITE}/dep.py": "x = 'installed'"}
 
 
@@ -22,7 +25,7 @@ def outside(tmp_path):
 
 @pytest.fixture
 def other_python(tmp_path):
-    venv.create(tmp_path / "other", symlinks=True)
+    venv.create(tmp_path / "other", symlinks=os.name != "nt")
     return tmp_path / "other"
 
 
@@ -114,7 +117,7 @@ def test_another_interpreter_gives_its_own_packages_and_runs_none_of_them(root, 
         other_python / SITE,
         {"dep.py": f"{code}\nx = 1", "a.pth": f"{code}\n{outside}", "sitecustomize.py": code},
     )
-    kit = Toolkit(root, python=other_python / "bin/python")
+    kit = Toolkit(root, python=other_python / PYTHON)
     assert texts(kit.source("dep.x")) == ["x = 1"]
     assert texts(kit.source("secret.x")) == ["x = 'secret'"]
     assert failure(kit, "source", symbol="pandas").kind == "not_found"
@@ -123,7 +126,7 @@ def test_another_interpreter_gives_its_own_packages_and_runs_none_of_them(root, 
 
 def test_an_interpreter_inside_a_root_is_held_to_the_root_s_rules(outside, other_python):
     write(other_python / SITE, {"dep.py": "x = 1", "hidden.py": "x = 2", "a.pth": str(outside)})
-    kit = Toolkit(other_python, python=other_python / "bin/python", deny=["hidden.py"])
+    kit = Toolkit(other_python, python=other_python / PYTHON, deny=["hidden.py"])
     assert texts(kit.source("dep.x")) == ["x = 1"]
     for symbol in ("hidden.x", "secret.x"):
         assert failure(kit, "source", symbol=symbol).kind == "not_found"

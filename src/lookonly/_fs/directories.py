@@ -16,6 +16,13 @@ _LIST = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0)
 # O_PATH passes through a folder that may be entered but not listed.
 _HOLD = _LIST | getattr(os, "O_PATH", 0)
 _NAMES = "import os, sys; sys.stdout.buffer.write(os.fsencode('/'.join(os.listdir(int(sys.argv[1])))))"
+# A colon would name a drive, or an alternate data stream.
+_NOT_ON_WINDOWS = ':<>"|?*\\/' + "".join(map(chr, range(32)))
+
+
+def is_link(status: os.stat_result) -> bool:
+    """Whether this is a symbolic link or, on Windows, a junction."""
+    return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == 0xA0000003
 
 
 class HeldDirectory:
@@ -85,7 +92,12 @@ class NamedDirectory:
 
     def open(self, name: str) -> int:
         path = self._checked(name)
-        fd = acquire(path, _READ)
+        if sys.platform == "win32":
+            from lookonly._fs.windows import open_shared
+
+            fd = open_shared(path)
+        else:
+            fd = acquire(path, _READ)
         try:
             _require_same(_final_path(fd), path)
         except OSError:
@@ -100,8 +112,8 @@ class NamedDirectory:
 
     def _checked(self, name: str) -> str:
         _require_same(os.path.realpath(self._path), self._path)
-        if sys.platform == "win32" and ":" in name:  # a drive, or an alternate data stream
-            raise OSError(errno.EACCES, "not a plain name")
+        if sys.platform == "win32" and not set(name).isdisjoint(_NOT_ON_WINDOWS):
+            raise FileNotFoundError(errno.ENOENT, "no file has such a name")
         return os.path.join(self._path, name)
 
 
@@ -132,6 +144,8 @@ def _scan(directory: int | str) -> list[tuple[str, str]]:
 
 
 def _other_kind(entry: os.DirEntry[str]) -> str:
+    if sys.platform == "win32" and is_link(entry.stat(follow_symlinks=False)):
+        return "link"
     return "folder" if entry.is_dir(follow_symlinks=False) else "link" if entry.is_symlink() else "special"
 
 
@@ -150,4 +164,4 @@ def _final_path(fd: int) -> str:
     handle = ctypes.c_void_p(msvcrt.get_osfhandle(fd))
     if not ctypes.windll.kernel32.GetFinalPathNameByHandleW(handle, buffer, len(buffer), 0):
         raise ctypes.WinError()
-    return buffer.value.replace("\\\\?\\UNC\\", "\\\\").removeprefix("\\\\?\\")
+    return buffer.value

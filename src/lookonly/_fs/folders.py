@@ -10,7 +10,7 @@ from lookonly._core.errors import LookError
 from lookonly._core.limits import ARCHIVE_DEPTH
 from lookonly._core.wording import escape_name
 from lookonly._fs.descriptors import close, is_alone, release
-from lookonly._fs.directories import Directory
+from lookonly._fs.directories import Directory, is_link
 from lookonly._fs.files import File, adopt, pread
 
 Parts = tuple[str, ...]
@@ -165,8 +165,9 @@ class DiskFolder(Folder):
         path = self.path_of(name)
         try:
             # Looking first keeps us from opening a device or FIFO, which can have effects of its own.
-            mode = self._directory.lstat(name).st_mode
-            if stat.S_ISLNK(mode):
+            status = self._directory.lstat(name)
+            mode = status.st_mode
+            if is_link(status):
                 return Link(self._directory.readlink(name))
             if stat.S_ISDIR(mode):
                 return DiskFolder(self._directory.enter(name), path, (*self.parts, name), self, self.denies)

@@ -5,12 +5,11 @@ exponential time.
 """
 
 import re
-import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from lookonly._core.errors import LookError
 from lookonly._core.limits import PATTERN_CHARACTERS
-from lookonly._fs.folders import Folder, Parts
+from lookonly._fs.spelling import folded, ignores_case, on_windows
 
 _MOST_ALTERNATIVES = 256
 _TOKEN = re.compile(r"\\.?|\*+|\[[!^]?\]?(?:\[:[a-z]+:\]|\\.|[^\]])*+\]|.", re.DOTALL)
@@ -30,7 +29,6 @@ _CLASSES = {
     "xdigit": "0-9a-fA-F",
 }
 _NEVER = "(?!)"
-_REPEAT_MARK = re.compile(r"#\d+(?=[.#]|$)")  # in a repeated name of an archive or email
 
 
 class GlobSet:
@@ -69,7 +67,10 @@ class GlobSet:
 
 
 class Filter:
-    """A tool's `glob` argument: braces give alternatives, and a leading `!` excludes."""
+    """A tool's `glob` argument: braces give alternatives, and a leading `!` excludes.
+
+    It is spelled as the system's paths are: in any case on Windows and macOS, with either slash on Windows.
+    """
 
     def __init__(self, glob: str) -> None:
         if len(glob) > PATTERN_CHARACTERS:
@@ -77,51 +78,28 @@ class Filter:
                 "too_large", f"glob is longer than the limit of {PATTERN_CHARACTERS:,} characters."
             )
         self.excludes = glob.startswith("!")
-        self._folders_only = glob.endswith("/")
-        glob = glob.removeprefix("!").rstrip("/")
-        self._globs = GlobSet(_alternatives("/" + glob[2:] if glob.startswith("./") else glob))
-
-    def matches(self, folder: str, name: str, is_folder: bool) -> bool:
-        return (is_folder or not self._folders_only) and self._globs.matches(folder, name)
-
-
-class DenyRules:
-    """The operator's deny globs. Case and Unicode form are folded, as some file systems fold them."""
-
-    def __init__(self, globs: Iterable[str], roots: Mapping[Parts, Folder]) -> None:
-        self._roots = {root.parts for root in roots.values()}
-        prefixes = ["/" + "/".join(spelling) + "/" for spelling in roots]
-        spelled = []
-        for glob in globs:
-            if glob.startswith("!"):
-                raise ValueError(f"a deny rule can only hide, so it cannot start with !: {glob}")
-            glob = ("/" + glob[2:] if glob.startswith("./") else glob).rstrip("/")
-            spelled += _alternatives(glob)
-            for prefix in prefixes:
-                if glob.startswith(prefix):
-                    spelled += _alternatives("/" + glob.removeprefix(prefix))
-        self._globs = GlobSet(map(_folded, spelled))
-
-    def denies(self, parts: Parts) -> bool:
-        """Test an absolute path against the rules, as seen from each root that holds it."""
-        names = {_folded(parts[-1]), _folded(_REPEAT_MARK.sub("", parts[-1]))}
-        return any(
-            self._globs.matches(_folded("".join(part + "/" for part in parts[len(root) : -1])), name)
-            for name in names
-            for root in self._roots
-            if parts[: len(root)] == root and len(parts) > len(root)
+        glob = glob.removeprefix("!")
+        self._folds = ignores_case()
+        if self._folds:
+            glob = folded(glob)
+        # On Windows a backslash may be a separator or an escape.
+        spellings = {glob, glob.replace("\\", "/")} if on_windows() else {glob}
+        self._folders_only = any(each.endswith("/") for each in spellings)
+        self._globs = GlobSet(
+            choice for each in spellings for choice in alternatives(re.sub(r"\A\./", "/", each.rstrip("/")))
         )
 
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
+    def matches(self, folder: str, name: str, is_folder: bool) -> bool:
+        if self._folds:
+            folder, name = folded(folder), folded(name)
+        return (is_folder or not self._folders_only) and self._globs.matches(folder, name)
 
 
 def _has_magic(glob: str) -> bool:
     return any(character in glob for character in "*?[\\")
 
 
-def _alternatives(glob: str) -> list[str]:
+def alternatives(glob: str) -> list[str]:
     """Expand `*.{js,ts}`."""
     done: list[str] = []
     pending = [glob]

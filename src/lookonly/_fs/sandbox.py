@@ -1,6 +1,7 @@
 """Resolves a path beneath the roots, one name at a time, and touches nothing outside them."""
 
 import os
+import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,6 +11,18 @@ from lookonly._core.wording import escape_name, shortened, unescape_name
 from lookonly._fs.directories import hold
 from lookonly._fs.files import File
 from lookonly._fs.folders import DiskFolder, Folder, Link, Parts
+from lookonly._fs.spelling import (
+    aliases,
+    anchored,
+    appearance,
+    extended,
+    folded,
+    ignores_case,
+    is_absolute,
+    joined,
+    readings,
+    split,
+)
 
 
 class PathTooLong(LookError):
@@ -35,17 +48,17 @@ class Sandbox:
         self._by_spelling: dict[Parts, Folder] = {}
         for root in roots:
             self._add_root(os.path.expanduser(root))
-        if globs := [os.path.expanduser(glob) for glob in deny if glob]:
-            from lookonly._fs.globs import DenyRules
+        if globs := [os.fspath(glob) for glob in deny if glob]:
+            from lookonly._fs.deny import DenyRules
 
-            rules = DenyRules(globs, self._by_spelling)
+            rules = DenyRules(globs, {spelling: root.parts for spelling, root in self._by_spelling.items()})
             for folder in self.roots:
                 folder.denies = rules.denies
 
     @property
     def root_paths(self) -> list[str]:
         """The real path of each root, as the system spells it."""
-        return [_joined(root.parts).replace("/", os.sep) for root in self.roots]
+        return [joined(root.parts).replace("/", os.sep) for root in self.roots]
 
     def open(self, path: str) -> File | Folder:
         """Open a file or folder. A path may go on through an archive: `dist.zip/pkg/mod.py`."""
@@ -62,9 +75,22 @@ class Sandbox:
         """Like `open`, and also return the folder in which the path ended."""
         if not self.roots:
             raise LookError("unavailable", "no root is open: the toolkit was given none, or is closed.")
-        name = _checked(path)
-        pending = [(part, False) for part in reversed(_split(name))]
-        folder = self._descend_to_root((), pending, name) if _is_absolute(name) else self.roots[0]
+        if len(path) > PATH_BYTES or len(path.encode("utf-8", "replace")) > PATH_BYTES:
+            raise PathTooLong(f"the path is longer than the limit of {PATH_BYTES:,} bytes.")
+        *likelier, last = readings(path)
+        for name in likelier:
+            try:
+                return self._follow(name)
+            except LookError as error:
+                # A path that begins with an escape is no path from the top of a drive.
+                if error.kind not in ("not_found", "bad_argument") or last.startswith("\\"):
+                    raise
+        return self._follow(last)
+
+    def _follow(self, name: str) -> tuple[Folder, File | Folder]:
+        _require_possible(name)
+        pending = [(part, False) for part in reversed(self._names_in(name))]
+        folder = self._descend_to_root((), pending, name) if is_absolute(name) else self.roots[0]
         asked_name = pending[0][0] if pending else ""
         hops = 0
         while pending:
@@ -87,8 +113,8 @@ class Sandbox:
                     raise PathTooLong(
                         f"{folder.path_of(part)} is in a loop or chain of over {LINK_HOPS} links."
                     )
-                pending += [(part, True) for part in reversed(_split(node.target))]
-                if _is_absolute(node.target):
+                pending += [(part, True) for part in reversed(self._names_in(node.target))]
+                if is_absolute(node.target):
                     folder = self._descend_to_root((), pending, name)
             elif isinstance(node, Folder):
                 folder = node
@@ -107,71 +133,74 @@ class Sandbox:
     def _add_root(self, given: str) -> None:
         real = os.path.realpath(given)
         try:
-            directory = hold(real)
+            directory = hold(extended(real))
         except FileNotFoundError:
             raise LookError("not_found", f"the root {given} does not exist.") from None
         except OSError as error:
             raise LookError(
                 "bad_argument", f"the root {given} is not a readable folder: {error.strerror}."
             ) from None
-        parts = _split(real)
-        shown = escape_name(_joined(parts)) if self.roots else "."
+        parts = split(real)
+        shown = escape_name(joined(parts)) if self.roots else "."
         root = DiskFolder(directory, shown, parts, None, None)
         self.roots.append(root)
-        self._by_spelling.setdefault(parts, root)
-        self._by_spelling.setdefault(_split(os.path.abspath(given)), root)
+        for spelling in (*aliases(parts), split(os.path.abspath(given))):
+            self._by_spelling.setdefault(spelling, root)
+
+    def _names_in(self, path: str) -> Parts:
+        return anchored(path, self.roots[0].parts) if is_absolute(path) else split(path)
 
     def _outside(self, path: str) -> LookError:
         return LookError(
             "denied",
             f"{shortened(escape_name(path), 200)} leads outside the sandbox. Use a path relative to "
-            f"the root, or an absolute one under {' or '.join(_joined(root.parts) for root in self.roots)}.",
+            f"the root, or an absolute one under {' or '.join(joined(root.parts) for root in self.roots)}.",
         )
 
     def _descend_to_root(self, place: Parts, pending: list[tuple[str, bool]], path: str) -> Folder:
         """Consume names from a place above the roots until they spell one, by their text alone."""
         while place not in self._by_spelling:
-            if not pending:
+            ahead = [spelling for spelling in self._by_spelling if _is_same(spelling[: len(place)], place)]
+            if reached := [spelling for spelling in ahead if len(spelling) == len(place)]:
+                return self._by_spelling[reached[0]]
+            if not (ahead and pending):
                 raise self._outside(path)
             part, from_link = pending.pop()
             place = place[:-1] if part == ".." and from_link else (*place, part)
-            if not any(spelling[: len(place)] == place for spelling in self._by_spelling):
-                raise self._outside(path)
         return self._by_spelling[place]
 
 
-def _checked(path: str) -> str:
-    if len(path) > PATH_BYTES or len(path.encode("utf-8", "replace")) > PATH_BYTES:
-        raise PathTooLong(f"the path is longer than the limit of {PATH_BYTES:,} bytes.")
-    name = unescape_name(path)
+def _is_same(one: Parts, other: Parts) -> bool:
+    return list(map(folded, one)) == list(map(folded, other)) if ignores_case() else one == other
+
+
+def _require_possible(name: str) -> None:
     try:
         valid = b"\0" not in os.fsencode(name)
     except UnicodeEncodeError:
         valid = False
     if not valid:
         raise LookError("bad_argument", "the path holds a character that no file name can, such as NUL.")
+
+
+def _as_stored(folder: Folder, name: str) -> str | None:
+    """Return the name, in full if it is a short one of Windows; None if a deny rule hides the full one."""
+    is_short = "~" in name and set(name).isdisjoint(':*?<>"')
+    if sys.platform == "win32" and is_short and isinstance(folder, DiskFolder):
+        from lookonly._fs.windows import stored_name
+
+        stored = stored_name(extended(joined((*folder.parts, name)))) or name
+        if folded(stored) != folded(name):
+            return stored if stored in dict(folder.entries()) else None
     return name
-
-
-def _split(path: str) -> Parts:
-    if os.sep != "/":
-        drive, rest = os.path.splitdrive(path.removeprefix("\\\\?\\"))
-        path = (drive.upper() + "/" + rest).replace(os.sep, "/")
-    return tuple(part for part in path.split("/") if part not in ("", "."))
-
-
-def _joined(parts: Parts) -> str:
-    return ("/" if os.sep == "/" else "") + "/".join(parts)
-
-
-def _is_absolute(path: str) -> bool:
-    return path.startswith(("/", os.sep)) or bool(os.path.splitdrive(path)[0])
 
 
 def _open_respelled(folder: Folder, name: str) -> File | Folder | Link:
     """Open an entry; failing that, the one entry that looks the same on a screen."""
     try:
-        return folder.open(name)
+        if (stored := _as_stored(folder, name)) is not None:
+            return folder.open(stored)
+        missing = f"{folder.path_of(name)} does not exist."
     except LookError as error:
         if error.kind != "not_found":
             raise
@@ -180,19 +209,12 @@ def _open_respelled(folder: Folder, name: str) -> File | Folder | Link:
         names = [entry for entry, _ in folder.entries()]
     except LookError:
         names = []
-    wanted = _appearance(name)
-    alike = [entry for entry in names if _appearance(unescape_name(entry)) == wanted]
+    wanted = appearance(name)
+    alike = [entry for entry in names if appearance(unescape_name(entry)) == wanted]
     if len(alike) == 1:
         return folder.open(alike[0])
     hint = did_you_mean(escape_name(name), map(escape_name, names[:5000]), folder.path_of(""))
     raise LookError("not_found", missing + (hint or f' find with glob="{escape_name(name)}" looks for it.'))
-
-
-def _appearance(name: str) -> str:
-    """Fold what macOS does to names: decomposed accents, and a narrow space in screenshots."""
-    import unicodedata
-
-    return unicodedata.normalize("NFC", name).replace("\u202f", " ").replace("\xa0", " ")
 
 
 def _as_archive(file: File, folder: Folder) -> Folder:

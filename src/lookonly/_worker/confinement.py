@@ -40,7 +40,7 @@ def confine(libraries: list[str], memory_used: Callable[[], int]) -> None:
     os.chdir(os.path.abspath(os.sep))
     if sys.platform == "linux":
         _confine_on_linux(libraries)
-    else:
+    elif sys.platform != "win32":
         threading.Thread(target=_watch, args=(os.getppid(), memory_used), daemon=True).start()
 
 

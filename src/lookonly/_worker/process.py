@@ -140,10 +140,15 @@ def _run(
                 env=env,
                 pass_fds=pass_fds,
                 start_new_session=True,  # a Ctrl-C meant for a notebook cell or the shell is not for it
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # the same, on Windows
             )
     except OSError as error:
         started.put(error)
         return
+    if sys.platform == "win32":
+        from lookonly._worker.jobs import end_with_this_process
+
+        end_with_this_process(child.pid)
     started.put(child)
     assert child.stdout is not None
     with child.stdout:

@@ -1,6 +1,6 @@
 """Makes each HTML table either a plain grid, which Markdown can hold, or plain blocks."""
 
-from turbohtml import Document, Element, Text
+from lookonly._formats.html.tree import Document, Element, Text
 
 _LAYOUT_SIGNS = "table, pre, h1, h2, h3, h4, h5, h6"
 _WIDEST_SPAN = 100

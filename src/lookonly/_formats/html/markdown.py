@@ -2,16 +2,9 @@
 
 import re
 
-from turbohtml import Document, Element, Markdown, Text
-
 from lookonly._formats.html.grids import simplify_tables
+from lookonly._formats.html.tree import Document, Element, Text, write_markdown
 
-_STYLE = Markdown(
-    # Backslashes in prose would cost tokens and hide `a_b` or `x[0]` from a search.
-    escaping=Markdown.Escaping(mode="none", asterisks=False, underscores=False),
-    links=Markdown.Links(skip_internal=True),
-    tables=Markdown.Tables(cell_blocks="text"),
-)
 _LOOKS_LIKE_A_BLOCK = re.compile(
     r"\s*(?:#{1,6}(?:\s|$)|```|~~~|<!--|<(?:pre|script|style|textarea|h[1-6])\b|[-=]+\s*$)", re.IGNORECASE
 )
@@ -30,19 +23,19 @@ def markdown_of(page: Document) -> str:
         if link.text.strip() or link.attr("alt"):
             del link.attrs["title"]
     simplify_tables(page)
-    return page.to_markdown(_STYLE)
+    return write_markdown(page)
 
 
 def _escape_false_blocks(page: Document) -> None:
     """Keep a line of prose that begins like a heading or a fence from being taken for one."""
-    for node in page.descendants:
-        if isinstance(node, Text) and _LOOKS_LIKE_A_BLOCK.match(node.data):
+    for node in list(page.descendants):
+        if isinstance(node, Text) and _LOOKS_LIKE_A_BLOCK.match(node.text):
             before, parent = node.previous_sibling, node.parent
             opens_line = before is None or (isinstance(before, Element) and before.tag == "br")
             if not (opens_line and isinstance(parent, Element)) or parent.tag in _INLINE_PARENTS:
                 continue
             if parent.closest("pre, code, kbd, samp, tt") is None:
-                node.data = "\\" + node.data.lstrip()
+                node.replace_with(Text("\\" + node.text.lstrip()))
 
 
 def _write_formulas(page: Document) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from lookonly._core.wording import shortened
 
 if TYPE_CHECKING:
-    from turbohtml import Document, Element
+    from lookonly._formats.html.tree import Document, Element
 
 Found = tuple[int, int, str]
 """A heading's line, level and title."""
@@ -35,9 +35,8 @@ def convert(html: str) -> str:
 
 def page_as_markdown(html: str) -> tuple[str, list[str], list[Found]]:
     """Return a page's title, its lines of Markdown, and the same headings as in the source."""
-    from turbohtml import Text
-
     from lookonly._formats.html.markdown import markdown_of
+    from lookonly._formats.html.tree import Text
 
     page = _parse(html.replace(_OPEN, "\ufffd"))
     title = page.select_one("title:not(svg title)")
@@ -57,17 +56,17 @@ def page_as_markdown(html: str) -> tuple[str, list[str], list[Found]]:
 
 
 def _parse(html: str) -> "Document":
-    import turbohtml
+    from lookonly._formats.html.tree import Text, parse
 
     opening = html[:2000]
     if "<?xml" in opening or "/xhtml" in opening:
         html = re.sub(_SELF_CLOSED, r"<\1\2></\1>", html)
-    page = turbohtml.parse(html, allow_declarative_shadow_roots=False).remove(_UNREAD)
+    page = parse(html).remove(_UNREAD)
     for link in page.select(":is(h1, h2, h3, h4, h5, h6, dt, caption, figcaption) a[href*='#']"):
         if link.text.strip() in _PERMALINK_SIGNS and link.select_one("img") is None:
             link.extract()
     for line_break in page.select(":is(h1, h2, h3, h4, h5, h6) br"):
-        line_break.replace_with(turbohtml.Text(" "))
+        line_break.replace_with(Text(" "))
     return page
 
 

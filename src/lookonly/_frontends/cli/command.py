@@ -1,6 +1,7 @@
 """Runs one tool, or the server, as the command line asks."""
 
 import argparse
+import errno
 import gc
 import os
 import sys
@@ -21,14 +22,19 @@ from lookonly._frontends.cli.options import (
 from lookonly._toolkit import Session, Toolkit, default_privileges, own_process
 from lookonly.tool_loader import load_tool
 
+_CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
+
 
 def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if sys.platform == "win32" and hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # a pipe has a legacy code page
     try:
         status = _run(sys.argv[1:])
         sys.stdout.flush()
     except OSError as error:
         # A closed pipe means that the reader has what it wanted.
-        status = 0 if isinstance(error, BrokenPipeError) else 1
+        status = 0 if error.errno in _CLOSED_PIPE else 1
         if status:
             print(f"lookonly: {error.strerror or error}", file=sys.stderr)
         # Without this, Python would try the rest of the output again as it exits, and complain.

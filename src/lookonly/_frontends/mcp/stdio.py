@@ -47,7 +47,7 @@ class _Writer:
 
     async def write(self, text: str) -> None:
         # A client that has gone also closes our input, which ends the server.
-        with contextlib.suppress(BrokenPipeError):
+        with contextlib.suppress(OSError):  # EPIPE, or EINVAL on Windows
             self._stream.write(text.encode())
             self._stream.flush()
 

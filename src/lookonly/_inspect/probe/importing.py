@@ -30,7 +30,8 @@ def serve(projects: list[str], libraries: list[str], memory: int) -> None:
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
     _limit_memory(memory)
-    threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
+    if os.name != "nt":  # there, the parent's job object ends us
+        threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
     installed = (at for at, path in enumerate(sys.path) if path.endswith(("site-packages", "dist-packages")))
     at = next(installed, len(sys.path))
     sys.path[at:at] = projects
