@@ -166,10 +166,10 @@ def test_typed_rows_leave_out_the_title_and_name_what_is_doubtful():
 
 def test_a_sheets_outline_lists_its_columns(read, kit):
     read(xlsx_of(ledger("figs")))
-    assert notes(kit.outline("a.xlsx", part="depots")) == [
-        "A: name · text",
-        "B: capacity · integer",
-        "C: remark · text",
+    assert rows(kit.outline("a.xlsx", part="depots"))[1:] == [
+        ("Depots.name", "column A · text"),
+        ("Depots.capacity", "column B · integer"),
+        ("Depots.remark", "column C · text"),
     ]
     assert "Orders, Depots" in failure(kit, "read", path="a.xlsx", part="Q5").message
 

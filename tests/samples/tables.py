@@ -52,6 +52,11 @@ def xlsx_of(sheets, change=lambda book: None):
     return _saved(book)
 
 
+def merging(*ranges):
+    """A `change` for `xlsx_of` that merges these ranges of the first sheet."""
+    return lambda book: [book.worksheets[0].merge_cells(each) for each in ranges]
+
+
 def xls_of(sheets, change=lambda book: None):
     import xlwt
 
@@ -101,8 +106,13 @@ def ods_of(sheets):
     )
 
 
-def xlsb_of(sheets):
-    """Just the records of [MS-XLSB] that a reader needs. A cell that is bytes is an error's code."""
+def xlsb_of(sheets, merges=()):
+    """Just the records of [MS-XLSB] that a reader needs.
+
+    A cell that is bytes is an error's code, and a tuple is a number and its format. A merge is its first and
+    last row, then column.
+    """
+    codes = []
 
     def record(kind, body=b""):
         return (
@@ -119,6 +129,9 @@ def xlsb_of(sheets):
     def cell_record(at, cell):
         if isinstance(cell, datetime.date):
             return record(2, struct.pack("<IIi", at, 1, (cell - _EPOCH).days << 2 | 2))
+        if isinstance(cell, tuple):
+            codes.append(cell[1])
+            return record(5, struct.pack("<IId", at, len(codes) + 1, cell[0]))
         place = struct.pack("<II", at, 0)
         if isinstance(cell, int | float):
             return record(5, place + struct.pack("<d", cell))
@@ -133,12 +146,17 @@ def xlsb_of(sheets):
         )
         extent = record(148, struct.pack("<4I", 0, len(rows) - 1, 0, max(map(len, rows)) - 1))
         target = f"worksheets/sheet{index}.bin"
-        members["xl/" + target] = record(129) + extent + record(145) + body + record(146) + record(130)
+        tail = b"".join(record(176, struct.pack("<4I", *each)) for each in merges) + record(130)
+        members["xl/" + target] = record(129) + extent + record(145) + body + record(146) + tail
         bundle += record(156, struct.pack("<II", 0, index) + text(f"rId{index}") + text(name))
         relations += f'<Relationship Id="rId{index}" Type="{_RELATIONS}/worksheet" Target="{target}"/>'
     members["xl/workbook.bin"] = record(131) + record(143) + bundle + record(144) + record(132)
-    styles = (record(47, struct.pack("<HH12x", 0, number_format)) for number_format in (0, 14))
-    members["xl/styles.bin"] = record(617, struct.pack("<I", 2)) + b"".join(styles) + record(618)
+    formats = [record(44, struct.pack("<H", at) + text(code)) for at, code in enumerate(codes, 164)]
+    styles = [record(47, struct.pack("<HH12x", 0, at)) for at in (0, 14, *range(164, 164 + len(codes)))]
+    members["xl/styles.bin"] = b"".join(
+        record(kind, struct.pack("<I", len(items))) + b"".join(items) + record(kind + 1)
+        for kind, items in ((615, formats), (617, styles))
+    )
     members["xl/_rels/workbook.bin.rels"] = f"<Relationships>{relations}</Relationships>"
     members["_rels/.rels"] = (
         f'<Relationships><Relationship Id="rId1" Type="{_RELATIONS}/officeDocument" '

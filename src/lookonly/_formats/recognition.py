@@ -49,7 +49,7 @@ def view_of(file: File, mode: str = "auto", encoding: str | None = None) -> View
     if view is None:
         decoded = open_text(file, encoding)
         view = (_converted_view(decoded) or _text_view(decoded)) if decoded else BinaryView(file)
-    return view.document() if mode == "document" else view
+    return view.document() if mode == "document" else view.formulas() if mode == "formulas" else view
 
 
 def packed_view(file: File) -> View | None:

@@ -77,7 +77,7 @@ class Index:
         if self.coverage.passes_over(view, True):
             return
         size = 0
-        for index, section in enumerate(view.sections(None)):
+        for index, section in enumerate(view.searched_sections()):
             for passage, text in _passages(index, self.coverage.load(view, section).lines.read()):
                 size += len(text) + 10
                 if size > RANKED_FILE_CHARACTERS:

@@ -140,7 +140,7 @@ class Ranking:
 
     def _shown(self, path: str, passage: Passage, rank: int) -> list[Row]:
         with open_view(self._sandbox, path) as view:
-            sections = list(view.sections(None)) if isinstance(view, View) else []
+            sections = list(view.searched_sections()) if isinstance(view, View) else []
             if passage.section >= len(sections):
                 raise FileChanged(path)
             section = sections[passage.section]

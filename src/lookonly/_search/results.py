@@ -207,7 +207,7 @@ class Search:
 
     def _sections_of(self, view: View) -> list[Section]:
         with grace() if self._is_counting else nullcontext():
-            return list(view.sections(None))
+            return list(view.searched_sections())
 
     def _load(self, view: View, section: Section) -> Content:
         # Stopping in a conversion would end its worker, which a mere count is not worth.

@@ -73,7 +73,7 @@ class Catalog(ExitStack):
         if self._file is not None:
             view = view_of(self._file, encoding=options.get("encoding"))
             is_own = name.lower() in ("t", self._file.name.lower().partition(".")[0])
-            if _listed_table(view, name) or (not is_own and "." not in name and view.unlisted_table(name)):
+            if view.listed_table(name) or (not is_own and "." not in name and view.unlisted_table(name)):
                 return [_table_in(view, name, options)]
             if is_own:
                 return [_table_in(view, "", options)]
@@ -218,7 +218,7 @@ def _table_of(file: File, part: str, options: Options) -> Table:
 def _table_in(view: View, part: str, options: Options) -> Table:
     """Return the view's main table, or the sheet, table or value that `part` names."""
     part = options.get("sheet", part)
-    table = (_listed_table(view, part) or view.unlisted_table(part)) if part else view.main_table()
+    table = (view.listed_table(part) or view.unlisted_table(part)) if part else view.main_table()
     if table is not None:
         if unknown := [name for name in options if name not in (*table.options, *_OBEYED_HERE)]:
             known = listed([*table.options, "all_varchar"])
@@ -233,11 +233,6 @@ def _table_in(view: View, part: str, options: Options) -> Table:
         raise LookError("not_found", f'{path} is one table: it has no "{shortened(part, 200)}" inside.')
     hint = f"{did_you_mean(part, names)} It holds {listed(names, 60)}."
     raise LookError("bad_argument", f'{path} has no table "{shortened(part, 200)}".{hint}')
-
-
-def _listed_table(view: View, name: str) -> Table | None:
-    tables = [table for table in view.tables() if table.name and table.name.lower() == name.lower()]
-    return next((table for table in tables if table.name == name), tables[0] if tables else None)
 
 
 def _has_table_suffix(name: str) -> bool:

@@ -182,8 +182,12 @@ class View:
         return [*([f'"{shortened(title, 80)}"'] if title else []), *self.facts()]
 
     def sections(self, part: str | None) -> Iterable[Section]:
-        """Return what `read` shows and `search` searches: everything for None, else that part."""
+        """Return what `read` shows: everything for None, else that part."""
         raise NotImplementedError
+
+    def searched_sections(self) -> Iterable[Section]:
+        """Return what `search` searches: those, and any that `read` shows only when they are named."""
+        return self.sections(None)
 
     def outline(self, part: str | None) -> Iterable[Part]:
         """Return the file's parts, or those inside `part`."""
@@ -209,6 +213,11 @@ class View:
         tables[0].others = tuple(each.name for each in tables[1:])
         return tables[0]
 
+    def listed_table(self, name: str) -> "Table | None":
+        """Return the one of `tables` that has this name, in any case."""
+        tables = [table for table in self.tables() if table.name and table.name.lower() == name.lower()]
+        return next((table for table in tables if table.name == name), tables[0] if tables else None)
+
     def unlisted_table(self, name: str) -> "Table | None":
         """Return a table that has this name though `tables` does not list it, such as a JSON Pointer's."""
         number = re.fullmatch(r"(?i)table[ _]?([1-9][0-9]{0,8})", name) if self.is_markdown else None
@@ -232,6 +241,10 @@ class View:
     def document(self) -> "View":
         """Return the view for `mode="document"`."""
         return self
+
+    def formulas(self) -> "View":
+        """Return the view for `mode="formulas"`."""
+        raise LookError("bad_argument", f'mode="formulas" is for workbooks; {self.file.path} is {self.kind}.')
 
     def picture(self, part: str | None) -> Image:
         """Return the picture for `mode="image"`."""

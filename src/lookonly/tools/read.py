@@ -25,7 +25,7 @@ def run(
     limit: int | None = None,
     column: int | None = None,
     encoding: str | None = None,
-    mode: Literal["auto", "text", "document", "bytes", "image"] = "auto",
+    mode: Literal["auto", "text", "document", "bytes", "image", "formulas"] = "auto",
 ) -> Reply:
     """Read one page of any file as numbered lines: text, code, PDF, Office, sheets, SQLite, images, archives.
 
@@ -39,7 +39,8 @@ def run(
         limit: Most lines.
         column: First character, in a very long line.
         encoding: Codec, if the detected one is wrong.
-        mode: text: raw lines; document: HTML as Markdown; bytes: hex; image: draw a PDF page.
+        mode: text: raw lines; document: HTML as Markdown; bytes: hex; image: draw a PDF page;
+            formulas: of a sheet.
     """
     if start == 0:
         raise LookError("bad_argument", "start counts from 1, or from -1 at the end; it cannot be 0.")

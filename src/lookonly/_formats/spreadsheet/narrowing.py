@@ -9,7 +9,7 @@ import zipfile
 from collections.abc import Sequence
 
 from lookonly._formats.office.containers import zip_member, zip_names
-from lookonly._formats.spreadsheet.extras import column_index, column_name
+from lookonly._formats.spreadsheet.places import column_index, column_name
 from lookonly._fs import File
 
 _FAR_CELL = re.compile(rb'c r="[A-Z]{3}[0-9]+"[^<>/]*>')

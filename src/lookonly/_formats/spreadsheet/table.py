@@ -1,121 +1,123 @@
-"""A sheet as a table: its values without the title, header and empty rows."""
+"""A table on a sheet: its values without the title, header, notes and empty rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from copy import copy
 from itertools import islice
+from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
-from lookonly._core.wording import counted, listed, shortened
-from lookonly._formats.spreadsheet.extras import cell_name, column_name, tally
+from lookonly._core.errors import LookError
+from lookonly._core.wording import counted, shortened
+from lookonly._formats.spreadsheet.places import Area, Choice, named_rows
 from lookonly._fs import File
 from lookonly._views.omissions import Omission
-from lookonly._views.tables.rows import SAMPLED_ROWS, Batch, csv_line, take_batch
-from lookonly._views.tables.table import Column, Table
+from lookonly._views.tables.rows import SAMPLED_ROWS
+from lookonly._views.tables.table import Column, Options, Table, is_true
 
 if TYPE_CHECKING:
-    from lookonly._formats.spreadsheet.sheet import Sheet
+    from lookonly._formats.spreadsheet.region import Region
+    from lookonly._formats.spreadsheet.remarks import Remarks
 
-_MERGES_NAMED = 8
-_SMALL_SHEET = 2000  # cells
+_TRUTHS = ("true", "t", "1", "false", "f", "0")
 
 
-class Opening(NamedTuple):
-    """What `read` needs of a sheet besides its lines, and a small sheet's lines too, which saves a trip."""
+class Shape(NamedTuple):
+    """What an outline says of a table, and where its parts are.
 
-    notes: list[str]
-    reminder: str | None
-    omissions: list[Omission]
-    last_row: int
-    lines: Batch | None
+    Attributes:
+        size: In words.
+        columns: Each with its type, and the index of its column on the sheet unless it is one that we add.
+        outer: The table with its title and notes.
+        body: Its rows.
+    """
+
+    size: str
+    columns: list[tuple[str, str, int | None]]
+    outer: Area
+    body: Area
 
 
 class SheetTable(Table):
+    """The first table of a sheet, under the sheet's name; `choose` gives any other."""
+
     kind = noun = "sheet"
+    options = ("header", "skip")
 
     def __init__(self, file: File, name: str, index: int, is_hidden: bool) -> None:
         super().__init__(file, name)
+        self.sheet_name = name
+        self.index = index
         self.is_hidden = is_hidden
-        self._index = index
+        self.choice = Choice()
+
+    @property
+    def key(self) -> Hashable:
+        return super().key, self.index, self.choice
+
+    def choose(self, name: str, choice: Choice) -> "SheetTable":
+        table = copy(self)
+        table.name, table.choice = name, choice
+        return table
+
+    def with_options(self, options: Options) -> "SheetTable":
+        choice = self.choice
+        if (header := options.get("header")) is not None:
+            if header.lower() not in _TRUTHS:
+                raise LookError("bad_argument", f"header is true or false, not {shortened(header, 40)}.")
+            choice = choice._replace(header=is_true(header))
+        if (skip := options.get("skip")) is not None:
+            if not skip.isdecimal() or len(skip) > 9:
+                raise LookError("bad_argument", f"skip is a number of rows, not {shortened(skip, 40)}.")
+            choice = choice._replace(skip=int(skip))
+        return self.choose(self.name, choice)
 
     def columns(self) -> Sequence[Column]:
-        return [Column(name) for name in self._sheet().columns.values()]
+        region = self._region()
+        return [*map(Column, region.columns.values()), *(Column(name, "text") for name in region.added)]
 
     def rows(self, skip: int = 0) -> Iterator[Sequence[object]]:
-        return islice(self._sheet().body(), skip, None)
+        return map(itemgetter(1), islice(self._region().rows(), skip, None))
+
+    def count(self) -> int:
+        return self._region().count
 
     def omissions(self) -> Sequence[Omission]:
-        sheet = self._sheet()
-        if not sheet.height:
-            return []
-        top, has_header, _ = sheet.table
-        notes = [] if has_header else [f"Row {top} looks like data, so the columns are numbered."]
-        if above := _rows_above(sheet):
-            title = shortened(" / ".join(above), 200)
-            notes.append(f'Skipped {counted(len(above), "title row")} above row {top}: "{title}".')
-        for places, noun, fault in (
-            (sheet.extras.errors, "cell", "an error"),
-            (sheet.extras.formulas, "formula", "no stored value"),
-        ):
-            if places:
-                notes.append(f"NULL stands for {tally(places, noun)} with {fault}.")
-        return [Omission(note) for note in notes + sheet.doubts()]
+        return self._remarks().omissions
 
-    def opening(self) -> Opening:
-        sheet = self._sheet()
-        extras, notes = sheet.extras, []
-        if sheet.left:
-            notes.append(f"Rows begin at column {column_name(sheet.left)}.")
-        if extras.formulas:
-            notes.append(
-                f"No value is stored for {tally(extras.formulas, 'formula')}, so the formula is shown."
-            )
-        if extras.merges:
-            notes.append(f"Merged, with the value in the first cell: {listed(extras.merges, _MERGES_NAMED)}.")
-        if extras.hidden:
-            notes.append(f"Hidden, and shown here all the same: {'; '.join(extras.hidden)}.")
-        if not sheet.height:
-            notes = [] if extras.omissions else ["It is empty."]
-        top, has_header, first_row = sheet.table
-        reminder = f"columns (row {top}): {shortened(csv_line(first_row), 4000)}" if has_header else None
-        is_small = sheet.height * sheet.width <= _SMALL_SHEET
-        lines = self.sheet_lines(1, _SMALL_SHEET + 1) if is_small else None
-        return Opening(notes, reminder, extras.omissions, sheet.last, lines)
-
-    def sheet_lines(self, start: int, most: int) -> Batch:
-        """Like `lines`, but of the whole sheet, under its own row numbers."""
-        return take_batch(self._sheet().lines(start), most)
-
-    def shape(self) -> tuple[str, list[Column]]:
-        """Return the size in words, and each column with the type of its values and its letter."""
-        sheet = self._sheet()
-        if not sheet.height:
-            return " ".join(map(str, sheet.extras.omissions)) or "empty", []
-        top, has_header, _ = sheet.table
-        count = sheet.height - len(_rows_above(sheet)) - has_header
-        corners = (top - 1, sheet.left), (sheet.last - 1, sheet.left + sheet.width - 1)
-        facts = [counted(count, "row"), ":".join(map(cell_name, corners))]
-        facts.append(f"header in row {top}" if has_header else "no header")
-        if count > SAMPLED_ROWS:
+    def shape(self) -> Shape:
+        region = self._region()
+        layout, head = region.layout, region.layout.head
+        if not region.columns:
+            size = "no cells" if region.sheet.extras.omissions or region.sheet.extras.objects else "empty"
+            return Shape(size, [], layout.outer, region.body)
+        facts = [counted(region.count, "row"), str(layout.area)]
+        facts.append(
+            f"header in {named_rows(range(head.top, region.body.top))}" if head.height else "no header"
+        )
+        if region.count > SAMPLED_ROWS:
             facts.append(f"types from the first {SAMPLED_ROWS:,} rows")
-        facts += (doubt.partition(";")[0].lower() for doubt in sheet.doubts())
-        sample = list(zip(*islice(sheet.body(), SAMPLED_ROWS), strict=True)) or [()] * len(sheet.columns)
-        return ", ".join(facts), [
-            Column(name, _type_of(values), column_name(sheet.left + at))
-            for (at, name), values in zip(sheet.columns.items(), sample, strict=True)
-        ]
+        facts += (clause for clause, _ in self._remarks().odd)
+        facts += (f"{each} may be another table" for each in layout.doubts[:2])
+        sample = list(zip(*islice(self.rows(), SAMPLED_ROWS), strict=True)) or [()] * len(region.columns)
+        columns: list[tuple[str, str, int | None]] = []
+        for (at, name), values in zip(region.columns.items(), sample, strict=False):
+            kind, bracket, note = _type_of(values).partition(" (")
+            units = f" in {shortened(' or '.join(region.units[at]), 40)}" if at in region.units else ""
+            columns.append((name, kind + units + bracket + note, region.body.left + at))
+        columns += ((name, "text", None) for name in region.added)
+        return Shape(", ".join(facts), columns, layout.outer, region.body)
 
-    def _sheet(self) -> "Sheet":
+    def _region(self) -> "Region":
+        from lookonly._formats.spreadsheet.region import region_of
         from lookonly._formats.spreadsheet.workbook import sheet_of
 
-        return sheet_of(self.file, self._index)
+        return region_of(sheet_of(self.file, self.index), self.choice)
 
+    def _remarks(self) -> "Remarks":
+        from lookonly._formats.spreadsheet.remarks import Remarks
 
-def _rows_above(sheet: "Sheet") -> list[str]:
-    above = []
-    for number, line in sheet.lines(1):
-        if number >= sheet.table[0]:
-            break
-        above.append(line.strip(","))
-    return above
+        region = self._region()
+        return region.sheet.derived(self.key, lambda: Remarks(region, self.name, self.sheet_name))
 
 
 def _type_of(values: tuple[object, ...]) -> str:

@@ -12,10 +12,11 @@ from lookonly._core.wording import shortened
 from lookonly._formats.office.containers import zip_member, zip_names
 from lookonly._formats.office.opendocument import require_unencrypted
 from lookonly._formats.office.package import xml_member
-from lookonly._formats.spreadsheet import ods, records, xlsx
-from lookonly._formats.spreadsheet.extras import Extras, Place, cell_name
+from lookonly._formats.spreadsheet import ods, xls, xlsb, xlsx
+from lookonly._formats.spreadsheet.extras import Extras
 from lookonly._formats.spreadsheet.kinds import kind_of
 from lookonly._formats.spreadsheet.narrowing import narrowed
+from lookonly._formats.spreadsheet.places import Area, Named, Place
 from lookonly._formats.spreadsheet.sheet import Sheet
 from lookonly._fs import File
 from lookonly._views.omissions import Omission
@@ -27,6 +28,11 @@ def list_sheets(file: File) -> list[tuple[str, bool]]:
     """Return each sheet's name, and whether it is hidden."""
     sheets = _workbook(file).sheets_metadata
     return [(each.name, each.visible != SheetVisibleEnum.Visible) for each in sheets]
+
+
+def list_names(file: File) -> list[Named]:
+    kind = kind_of(file)
+    return _book(file).named if kind == "XLSX" else ods.named_ranges(file) if kind == "ODS" else []
 
 
 def _workbook(file: File) -> CalamineWorkbook:
@@ -46,14 +52,30 @@ def sheet_of(file: File, index: int) -> Sheet:
     return CACHE.get((file.key, "sheet", index), lambda: _load(file, index), lambda sheet: sheet.weight)
 
 
+def formulas_of(file: File, index: int) -> dict[int, list[tuple[int, str]]]:
+    """Return each formula with its column, by the number of its row."""
+
+    def load() -> dict[int, list[tuple[int, str]]]:
+        is_xlsx = kind_of(file) == "XLSX"
+        found = (
+            xlsx.all_formulas(file, _book(file), index) if is_xlsx else sheet_of(file, index).extras.formulas
+        )
+        rows: dict[int, list[tuple[int, str]]] = {}
+        for (row, column), formula in sorted(found.items()):
+            rows.setdefault(row + 1, []).append((column, formula))
+        return rows
+
+    return CACHE.get((file.key, "formulas", index), load, lambda rows: 200 * sum(map(len, rows.values())))
+
+
 def _load(file: File, index: int) -> Sheet:
     workbook = _workbook(file)
     about = workbook.sheets_metadata[index]
     if about.typ in (SheetTypeEnum.ChartSheet, SheetTypeEnum.Vba):
-        extras = Extras()
-        extras.omissions.append(
-            Omission(f"It is a {'macro' if about.typ == SheetTypeEnum.Vba else 'chart'}, with no cells.")
-        )
+        extras = _examine_xlsx(file, index)[0] if kind_of(file) == "XLSX" else Extras()
+        noun = "macro" if about.typ == SheetTypeEnum.Vba else "chart"
+        unread = "" if extras.objects else f"{noun}s"
+        extras.omissions.append(Omission(f"It is a {noun}.", unread=unread))
         return Sheet((), range(0), extras)
     moved = None
     try:
@@ -64,7 +86,8 @@ def _load(file: File, index: int) -> Sheet:
         cells = (CalamineWorkbook.from_filelike(moved[0]) if moved else workbook).get_sheet_by_index(index)
     except (CalamineError, OSError) as error:
         raise _unloaded(file, about.name, str(error)) from None
-    extras.merges = [":".join(map(cell_name, corners)) for corners in cells.merged_cell_ranges or ()]
+    if merges := cells.merged_cell_ranges:
+        extras.merges = [Area(top + 1, left, bottom + 1, right) for (top, left), (bottom, right) in merges]
     if cells.start is None or cells.end is None:
         return Sheet((), range(0), extras)
     columns = (moved[1] if moved else range(cells.end[1] + 1))[cells.start[1] : cells.end[1] + 1]
@@ -97,27 +120,25 @@ def _early_dates(file: File, index: int) -> dict[Place, object]:
         return xlsx.early_dates(file, _book(file), index)
     if kind == "ODS":
         return {}  # its dates are text
-    return (records.xls_early_dates if kind == "XLS" else records.xlsb_early_dates)(file, index)
+    return (xls.early_dates if kind == "XLS" else xlsb.early_dates)(file, index)
 
 
 def _extras(file: File, index: int) -> Extras:
     kind = kind_of(file)
     if kind == "XLSB":
-        return records.xlsb_extras(file, index)
-    scan = records.xls_extras if kind == "XLS" else ods.ods_extras
-    every = CACHE.get((file.key, "sheet extras"), lambda: scan(file), lambda _: file.size)
-    return every[index] if index < len(every) else Extras()
+        return xlsb.sheet_extras(file, index)
+    return xls.sheet_extras(file, index) if kind == "XLS" else ods.sheet_extras(file, index)
 
 
 def _book(file: File) -> xlsx.Book:
-    return CACHE.get((file.key, "XLSX book"), lambda: xlsx.book_of(file))
+    return CACHE.get((file.key, "XLSX book"), lambda: xlsx.book_of(file), lambda book: 500 * len(book.runs))
 
 
 def _unopened(file: File) -> LookError:
     """Find the cause: given a stream, calamine says only that it cannot detect the format."""
     kind = kind_of(file)
     _refuse_entities(file)
-    if kind == "XLS" and records.xls_is_encrypted(file):
+    if kind == "XLS" and xls.is_encrypted(file):
         return encrypted(file.path)
     if kind == "ODS":
         require_unencrypted(file)

@@ -1,32 +1,18 @@
-"""The extras of an XLSX sheet.
-
-Patterns pick out the few cells that matter: an XML parser would cost several times what calamine does.
-"""
+"""The extras of an XLSX sheet, and what the workbook says of its sheets."""
 
 import re
 from collections.abc import Iterator
-from html import unescape
 from typing import NamedTuple
+from xml.etree.ElementTree import Element
 
-from lookonly._core.properties import cached_property
-from lookonly._formats.office.containers import zip_member
-from lookonly._formats.office.package import attribute, relationships, targets, xml_member
-from lookonly._formats.spreadsheet.extras import (
-    MOST_COLUMNS,
-    Extras,
-    Place,
-    column_index,
-    column_name,
-    early_date,
-)
+from lookonly._formats.office.containers import zip_member, zip_names
+from lookonly._formats.office.package import Relationship, attribute, relationships, targets, xml_member
+from lookonly._formats.spreadsheet import objects, xlsx_styles
+from lookonly._formats.spreadsheet.extras import CellStyle, Extras, Run, early_date
+from lookonly._formats.spreadsheet.places import Named, Place, area_of, reference
+from lookonly._formats.spreadsheet.xlsx_sheet import CELL_NAME, SheetXml, place_of
 from lookonly._fs import File
-from lookonly._views.omissions import Omission
 
-_CELL_NAME = re.compile(r"([A-Za-z]{1,3})([0-9]{1,7})")
-# Text in quotes is matched only so that it is passed over.
-_REFERENCE = re.compile(
-    r""""[^"]*"|'[^']*'|(?<![\w.$])(?:(\$?)([A-Z]{1,3})(\$?)([0-9]{1,7})|(\$?[A-Z]{1,3}:\$?[A-Z]{1,3}))(?![\w(!])"""
-)
 _XLSXWRITER = ("124519", "1")  # its calcId and fullCalcOnLoad; it stores 0 for every formula
 
 
@@ -37,11 +23,19 @@ class Book(NamedTuple):
         members: The member that holds each.
         stores_zeros: Whether a formula's stored 0 is only a placeholder.
         from_1904: Whether dates count days from 1904, as on old Macs.
+        named: Its tables, and the names that stand for ranges.
+        definitions: Every other name, with the constant or formula that it stands for.
+        styles: Those that bear on a cell's meaning, by index.
+        runs: The shared strings whose runs do, by index.
     """
 
     members: list[str]
     stores_zeros: bool
     from_1904: bool
+    named: list[Named]
+    definitions: list[str]
+    styles: dict[int, CellStyle]
+    runs: dict[int, list[Run]]
 
 
 def book_of(file: File) -> Book:
@@ -50,145 +44,100 @@ def book_of(file: File) -> Book:
     stores_zeros = any(
         (each.get("calcId"), each.get("fullCalcOnLoad")) == _XLSXWRITER for each in workbook.iter("calcPr")
     )
-    pointers = (related.get(attribute(sheet, "id")) for sheet in workbook.iter("sheet"))
+    pointers = [
+        (sheet.get("name", ""), related.get(attribute(sheet, "id"))) for sheet in workbook.iter("sheet")
+    ]
+    sheets = [(name, pointer.target if pointer else "") for name, pointer in pointers]
     from_1904 = any(each.get("date1904") in ("1", "true") for each in workbook.iter("workbookPr"))
-    return Book([pointer.target if pointer else "" for pointer in pointers], stores_zeros, from_1904)
+    named, definitions = list(_tables(file, sheets)), []
+    for each in workbook.iter("definedName"):
+        name, text = each.get("name", ""), each.text or ""
+        if not name.startswith("_xl") and each.get("hidden") not in ("1", "true"):
+            if (cells := reference(text)) and cells[0] in dict(sheets):
+                named.append(Named(name, *cells))
+            else:
+                definitions.append(f"{name} ={text}")
+    styles = xlsx_styles.cell_styles(
+        xml_member(file, next(iter(targets(related, "styles")), "xl/styles.xml"))
+    )
+    strings = zip_member(file, next(iter(targets(related, "sharedStrings")), "xl/sharedStrings.xml")) or b""
+    runs = xlsx_styles.shared_runs(strings, any(style.is_struck for style in styles.values()))
+    return Book([member for _, member in sheets], stores_zeros, from_1904, named, definitions, styles, runs)
 
 
 def early_dates(file: File, book: Book, index: int) -> dict[Place, object]:
     """Return every negative number as a date."""
-    sheet = _SheetXml(zip_member(file, book.members[index]) or b"")
+    sheet = SheetXml(zip_member(file, book.members[index]) or b"")
     return {place: early_date(days, book.from_1904) for place, days in sheet.negatives()}
 
 
+def all_formulas(file: File, book: Book, index: int) -> dict[Place, str]:
+    return dict(SheetXml(zip_member(file, book.members[index]) or b"").formulas())
+
+
 def sheet_extras(file: File, book: Book, index: int, xml: bytes) -> Extras:
-    extras, member, sheet = Extras(), book.members[index], _SheetXml(xml)
+    extras, sheet = Extras(), SheetXml(xml)
+    related = relationships(file, book.members[index])
     extras.errors.update(sheet.errors())
-    extras.formulas.update(sheet.uncalculated(book.stores_zeros))
-    if b"hidden=" in sheet.data:
+    if sheet.has_formulas:
+        extras.has_formulas = True
+        extras.uncalculated.update(sheet.uncalculated(book.stores_zeros))
+        extras.totals.update(sheet.summing_rows())
+        extras.links.update(sheet.formula_links())
+    if b"hidden=" in xml:
         extras.hide(sheet.hidden_rows(), sheet.hidden_columns())
-    related = relationships(file, member)
+    for place, style, number in sheet.styled(book.styles) if book.styles else ():
+        extras.add_style(place, book.styles[style], number)
+    for place, string in sheet.shared_strings(book.runs) if book.runs else ():
+        extras.add_runs(place, book.runs[string])
+    for place, inline in sheet.inline_strings():
+        extras.add_runs(place, xlsx_styles.runs_in(inline))
     for comments in targets(related, "comments"):
         _add_comments(file, comments, extras)
-    for drawing in targets(related, "drawing"):
-        if b"Anchor" not in (zip_member(file, drawing, 65_536) or b""):
-            continue  # some programs give every sheet an empty one
-        what = f'Charts, pictures and text boxes are left out; see path="{file.path}/{drawing}".'
-        extras.omissions.append(Omission(what))
+    for table in (xml_member(file, member) for member in targets(related, "table")):
+        if table.get("totalsRowCount") == "1" and (area := area_of(table.get("ref", ""))):
+            extras.totals.add(area.bottom)
+    _add_tail(sheet.tail(), related, extras)
+    objects.add_related(file, related, extras)
+    if index == 0:
+        objects.add_workbook_parts(file, extras)
+        for definition in book.definitions:
+            extras.add_object("name", "", definition)
     return extras
 
 
-class _SheetXml:
-    def __init__(self, data: bytes) -> None:
-        self.data = data
-        root = re.search(rb"<(\w+:)?worksheet", data[:4096])
-        self._prefix = (root and root[1]) or b""
-        self._rows_before = (0, 0)
+def _tables(file: File, sheets: list[tuple[str, str]]) -> Iterator[Named]:
+    if any("/tables/" in name for name in zip_names(file)):
+        for sheet, member in sheets:
+            for table in (xml_member(file, each) for each in targets(relationships(file, member), "table")):
+                if area := area_of(table.get("ref", "")):
+                    name = table.get("displayName") or table.get("name", "")
+                    yield Named(name, sheet, area, table.get("headerRowCount") != "0")
 
-    def errors(self) -> Iterator[tuple[Place, str]]:
-        for found in self._find(rb"""t=["']e["'][^<>]*>(?:\s*<~f\b[^<]*(?:</~f>)?)?\s*<~v>([^<]+)<"""):
-            yield self._place(found.start()), _text(found[1])
 
-    def uncalculated(self, stores_zeros: bool) -> Iterator[tuple[Place, str]]:
-        value = rb"(?:<~v\s*/>|<~v>" + b"0?" * stores_zeros + rb"</~v>)"
-        for found in self._find(rb"<~f\b([^<>]*?)(?:/>|>([^<]*)</~f>)\s*(" + value + rb")?\s*</~c>"):
-            is_empty_text = found[3] and _attribute(self._opening(b"c", found.start())[1], b"t") == "str"
-            if not is_empty_text:
-                place = self._place(found.start())
-                yield place, "=" + (_text(found[2]) if found[2] else self._shared(found[1], place))
-
-    def negatives(self) -> Iterator[tuple[Place, float]]:
-        for found in self._find(rb"<~v>(-[0-9]+(?:\.[0-9]*)?(?:[eE][-+]?[0-9]+)?)<"):
-            yield self._place(found.start()), float(found[1])
-
-    def hidden_rows(self) -> Iterator[int]:
-        for found in self._find(rb"""<~row\b[^<>]*\bhidden=["'](?:1|true)"""):
-            yield self._row(found.end())
-
-    def hidden_columns(self) -> Iterator[int]:
-        for found in self._find(rb"""<~col\b[^<>]*\bhidden=["'](?:1|true)[^<>]*"""):
-            first, last = (_attribute(found[0], name) for name in (b"min", b"max"))
-            if first.isdecimal() and last.isdecimal():
-                yield from range(max(int(first) - 1, 0), min(int(last), MOST_COLUMNS))
-
-    def _shared(self, attributes: bytes, place: Place) -> str:
-        """A formula that was filled down or across is stored once, in its first cell."""
-        origin, formula = self._origins.get(_attribute(attributes, b"si"), (place, "(formula)"))
-        return _moved(formula, place[0] - origin[0], place[1] - origin[1])
-
-    @cached_property
-    def _origins(self) -> dict[str, tuple[Place, str]]:
-        return {
-            _attribute(found[1], b"si"): (self._place(found.start()), _text(found[2]))
-            for found in self._find(rb"<~f\b([^<>]*\bsi=[^<>]*)(?<!/)>([^<]+)<")
-        }
-
-    def _find(self, pattern: bytes) -> Iterator[re.Match[bytes]]:
-        """Search, with `~` standing for the prefix that some writers put on every tag."""
-        return re.finditer(pattern.replace(b"~", self._prefix), self.data)
-
-    def _opening(self, tag: bytes, offset: int) -> tuple[int, bytes]:
-        """Return the offset and text of the last tag of this name to open before `offset`."""
-        start = max(self.data.rfind(b"<" + self._prefix + tag, 0, offset), 0)
-        return start, self.data[start : self.data.find(b">", start) + 1]
-
-    def _place(self, offset: int) -> Place:
-        start, tag = self._opening(b"c", offset)
-        if named := _CELL_NAME.fullmatch(_attribute(tag, b"r")):
-            return _place_of(named)
-        # A cell need not name itself: then it follows the one before.
-        column = -1
-        for cell in re.findall(
-            b"<" + self._prefix + rb"c\b[^>]*", self.data[self._opening(b"row", start)[0] : offset]
-        ):
-            named = _CELL_NAME.fullmatch(_attribute(cell, b"r"))
-            column = column_index(named[1]) if named else column + 1
-        return self._row(start), max(column, 0)
-
-    def _row(self, offset: int) -> int:
-        start, tag = self._opening(b"row", offset)
-        if (number := _attribute(tag, b"r")).isdecimal():
-            return max(int(number) - 1, 0)
-        since, rows = self._rows_before if self._rows_before[0] <= start else (0, 0)
-        self._rows_before = start, rows + self.data.count(b"<" + self._prefix + b"row", since, start)
-        return self._rows_before[1]
+def _add_tail(tail: Element, related: dict[str, Relationship], extras: Extras) -> None:
+    for link in tail.iter("hyperlink"):
+        target, location = related.get(attribute(link, "id")), link.get("location")
+        if area := area_of(link.get("ref", "")):
+            extras.add_link(area, (target.target if target else "") + (f"#{location}" if location else ""))
+        extras.add_object("tooltip", link.get("ref", ""), link.get("tooltip", ""))
+    for rule in tail.iter("dataValidation"):
+        where = rule.get("sqref") or rule.findtext("sqref") or ""
+        for kind, key in (("prompt", "prompt"), ("error message", "error")):
+            extras.add_object(kind, where, ": ".join(filter(None, (rule.get(key + "Title"), rule.get(key)))))
+        if rule.get("type") == "list" and (choices := rule.findtext("formula1") or "").startswith('"'):
+            extras.add_object("list", where, choices.strip('"'))
+    for margin in tail.iterfind("headerFooter/*"):
+        extras.add_margin(re.sub(".*(?=Header|Footer)", "", margin.tag).lower(), margin.text or "")
 
 
 def _add_comments(file: File, member: str, extras: Extras) -> None:
     root = xml_member(file, member)
     authors = {str(index): author.text or "" for index, author in enumerate(root.iter("author"))}
     for comment in root.iter("comment"):
-        if named := _CELL_NAME.match(comment.get("ref", "")):
+        if named := CELL_NAME.match(comment.get("ref", "")):
             author = authors.get(comment.get("authorId", ""), "")
             text = "".join(run.text or "" for run in comment.iter("t")).removeprefix(author + ":")
             if author.startswith("tc="):  # a thread, copied for older versions under a long apology
                 author, text = "", text.partition("\nComment:")[2] or text
-            extras.add_comment(_place_of(named), author, text)
-
-
-def _moved(formula: str, rows: int, columns: int) -> str:
-    def move_column(found: re.Match[str]) -> str:
-        return found[0] if found[1] else column_name(column_index(found[0]) + columns)
-
-    def move(found: re.Match[str]) -> str:
-        if found[5]:
-            return re.sub(r"(\$?)[A-Z]+", move_column, found[5])
-        if not found[2]:
-            return found[0]
-        column = column_name(column_index(found[2]) + (0 if found[1] else columns))
-        return f"{found[1]}{column}{found[3]}{int(found[4]) + (0 if found[3] else rows)}"
-
-    return _REFERENCE.sub(move, formula)
-
-
-def _place_of(named: re.Match[str]) -> Place:
-    return max(int(named[2]) - 1, 0), column_index(named[1])
-
-
-def _attribute(tag: bytes, name: bytes) -> str:
-    found = re.search(rb"\s" + name + rb"""=["']([^"']{0,40})["']""", tag)
-    return found[1].decode("ascii", "replace") if found else ""
-
-
-def _text(data: bytes) -> str:
-    return unescape(data.decode("utf-8", "replace"))
+            extras.add_comment(place_of(named), author, text)
