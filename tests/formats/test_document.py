@@ -6,11 +6,9 @@ import pytest
 from docx import Document
 from replies import failure, follow, header, joined, labels, notes, texts
 from samples.documents import SAMPLES, docx, epub, odf_of, odt, picture_of, saved, with_member, zip_of
-from samples.legacy_office import doc_of, ole
+from samples.legacy_office import doc_of, ole, sprm
 
 from lookonly import Toolkit
-from lookonly._formats.document.doc import with_markers
-from lookonly._formats.office.legacy import blocks_of
 
 KINDS = ["docx", "doc", "odt", "rtf", "epub"]
 
@@ -92,6 +90,9 @@ CHANGED = {
         b'<w:p><w:r><w:t>Pay:</w:t></w:r><w:del w:author="Ann"><w:r><w:delText>5</w:delText></w:r></w:del>'
         b'<w:ins w:author="Ann"><w:r><w:t>9</w:t></w:r></w:ins></w:p>'
     ),
+    "doc": lambda: doc_of(
+        [(b"", ("Pay:", b""), ("5", sprm(0x0800, 1)), ("9", sprm(0x0801, 1)), ("\r", b""))]
+    ),
     "rtf": lambda: rb"{\rtf1 Pay:{\deleted 5}{\revised 9}\par}",
     "odt": lambda: odf_of(
         "text",
@@ -114,12 +115,6 @@ def test_footnotes_are_numbered_where_they_are_cited(read):
     note = '<text:note text:id="n" text:note-class="footnote"><text:note-body><text:p>At noon.</text:p>'
     data = odf_of("text", f"<text:p>Measured{note}</text:note-body></text:note>.</text:p>")
     assert read(data) == ["Measured[^1].", "# Footnotes", "[^1]: At noon."]
-
-
-def test_doc_takes_its_headings_and_list_numbers_from_the_second_parser():
-    lines = ["## 2023", "1. pay", "2. pay", "text box", "# Terms"]
-    model = ["2023", "4. pay", "  a) pay", "# 2.1 Terms"]
-    assert with_markers(lines, model) == ["2023", "4. pay", "  a) pay", "text box", "# 2.1 Terms"]
 
 
 def field(settings):
@@ -156,17 +151,8 @@ def test_docx_keeps_characters_that_are_not_stored_as_text(read, run, shown):
     assert read(with_body(f"<w:p><w:r>{run}</w:r></w:p>".encode())) == [shown]
 
 
-def test_a_document_embedded_in_a_docx_is_named(read):
-    link = b'<Relationship Id="c" Type="aFChunk" Target="page.html"/></Relationships>'
-    data = with_body(b'<w:altChunk r:id="c"/>')
-    data = with_member(
-        data, "word/_rels/document.xml.rels", lambda old: old.replace(b"</Relationships>", link)
-    )
-    assert read(data) == ["[embedded document, not shown: read this file's path + /word/page.html]"]
-
-
 def test_odt_shows_the_figures_of_a_chart(read):
-    link = 'xmlns:xlink="http://www.w3.org/1999/xlink" xlink:href="./Object 1"'
+    link = 'xlink:href="./Object 1"'
     frame = f'<draw:frame draw:name="c"><draw:object {link}/></draw:frame>'
     row = "<table-row><table-cell><p>Q1</p></table-cell><table-cell><p>5</p></table-cell></table-row>"
     data = io.BytesIO(odf_of("text", f"<text:p>Sales{frame}</text:p>"))
@@ -183,15 +169,6 @@ def test_rtf_in_the_symbol_font_is_shown_as_it_is_drawn(read):
         rb"5 {\f3 m}g \f3 \'b3\f0  3 {\field{\*\fldinst SYMBOL 109 \\f " + b'"Symbol"' + rb"}{\fldrslt\f3}}L}"
     )
     assert read(fonts + text) == ["5 μg ≥ 3 μL"]
-
-
-def test_the_cells_beside_a_tall_one_keep_their_columns_in_doc():
-    def cell(text, **span):
-        return {"content": [{"type": "paragraph", "content": [{"text": text}]}], **span}
-
-    rows = [[cell("a", row_span=2), cell("b")], [cell("c")], [cell("d"), cell("e")]]
-    (table,) = blocks_of([{"type": "table", "rows": [{"cells": cells} for cells in rows]}])
-    assert table == ["| a | b |", "| --- | --- |", "|  | c |", "| d | e |"]
 
 
 def test_an_empty_document_says_so(kit, read):

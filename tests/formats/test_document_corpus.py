@@ -1,5 +1,6 @@
 import pytest
 from replies import CORPORA, failure, follow, joined, labels, needs_corpora, notes
+from vanishing import SUFFIXES, vanished
 
 from lookonly import Toolkit
 
@@ -32,6 +33,14 @@ def test_every_document_reads_and_so_do_its_parts(kit, path):
         kit.read(path, part, limit=1)
 
 
+@pytest.mark.parametrize(
+    "path",
+    sorted(each.relative_to(CORPORA).as_posix() for each in CORPORA.rglob("*") if each.suffix in SUFFIXES),
+)
+def test_no_text_vanishes(path):
+    assert vanished(Toolkit(CORPORA), CORPORA, path) == []
+
+
 @pytest.mark.parametrize("path", paths(".png .jpg .bmp .tiff"))
 def test_every_image_is_shown(kit, path):
     assert kit.read(path).image.data
@@ -49,7 +58,7 @@ def test_the_encrypted_pdf_says_so(kit):
         ("pdf-samples/multicolumn.pdf", "mauris. Nam arcu libero, nonummy eget, consectetuer\n"),
         ("pdf-samples/google-doc-document.pdf", "| 83,190,556² |"),
         ("pdf-samples/libreoffice-form.pdf", "[field First Name: Alice]"),
-        ("markitdown/equations.docx", r"\frac{m\lambda}{a}"),
+        ("markitdown/equations.docx", r"\frac{mλ}{a}"),
         ("mammoth/text-box.docx", "Datum plane"),
         ("mammoth/footnotes.docx", "[^1]: A tachyon walks into a bar."),
         ("unstructured/simple.doc", "\t2023\n"),

@@ -13,6 +13,8 @@ _ODF_NAMESPACES = " ".join(
     for prefix, name in (
         *((each, each) for each in ("office", "text", "table", "style", "presentation")),
         ("draw", "drawing"),
+        ("svg", "svg-compatible"),
+        ("fo", "xsl-fo-compatible"),
     )
 )
 
@@ -74,15 +76,63 @@ def lines_page(lines, bookmark=None, level=0):
     return draw
 
 
-def odf_of(kind, body, styles=""):
+def odf_of(kind, body, styles="", members=None):
     media_type = f"application/vnd.oasis.opendocument.{kind}"
     content = (
         f'<?xml version="1.0"?><office:document-content {_ODF_NAMESPACES} '
+        'xmlns:xlink="http://www.w3.org/1999/xlink" '
         f'xmlns:dc="http://purl.org/dc/elements/1.1/"><office:automatic-styles>{styles}'
         f"</office:automatic-styles><office:body><office:{kind}>{body}</office:{kind}></office:body>"
         "</office:document-content>"
     )
-    return zip_of({"mimetype": media_type, "content.xml": content, "META-INF/manifest.xml": "<manifest/>"})
+    return zip_of(
+        {"mimetype": media_type, "content.xml": content, "META-INF/manifest.xml": "<manifest/>"}
+        | (members or {})
+    )
+
+
+def docx_of(body, members=None, **parts):
+    """A keyword is a kind of relationship, and the XML inside its part. The id of a member is its name."""
+    names = " ".join(
+        f'xmlns:{prefix}="http://schemas.openxmlformats.org/{name}"'
+        for prefix, name in (
+            ("w", "wordprocessingml/2006/main"),
+            ("r", "officeDocument/2006/relationships"),
+            ("m", "officeDocument/2006/math"),
+            ("mc", "markup-compatibility/2006"),
+        )
+    )
+    parts = {"document": f"<w:body>{body}</w:body>", **parts}
+    members = {f"{kind}.xml": f"<w:{kind} {names}>{xml}</w:{kind}>" for kind, xml in parts.items()} | (
+        members or {}
+    )
+    links = "".join(
+        f'<Relationship Id="{name}" Type="/{name.partition(".")[0]}" Target="{name}"/>' for name in members
+    )
+    members["_rels/document.xml.rels"] = f"<Relationships>{links}</Relationships>"
+    return zip_of(
+        {"[Content_Types].xml": "<Types/>"} | {f"word/{name}": data for name, data in members.items()}
+    )
+
+
+def epub_of(body, members=None):
+    """A book of one chapter, which links to `style.css`."""
+    page = (
+        f'<html><head><title/><link rel="stylesheet" href="../style.css"/></head><body>{body}</body></html>'
+    )
+    package = (
+        '<package><manifest><item id="a" href="text/a.xhtml" media-type="application/xhtml+xml"/></manifest>'
+        '<spine><itemref idref="a"/></spine></package>'
+    )
+    return zip_of(
+        {
+            "mimetype": "application/epub+zip",
+            "META-INF/container.xml": '<container><rootfile full-path="book.opf"/></container>',
+            "book.opf": package,
+            "text/a.xhtml": page,
+        }
+        | (members or {})
+    )
 
 
 def mail_of(text, html=None, subject="Pier survey", **attachments):

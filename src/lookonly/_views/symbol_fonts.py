@@ -16,8 +16,18 @@ _FONTS = {"Symbol": _SYMBOL, "Wingdings": _WINGDINGS}
 _PRIVATE = re.compile("[\uf020-\uf0ff]")
 
 
-def as_drawn(text: str, font: str) -> str:
-    """Return what a symbol font draws for this text."""
+def is_symbolic(font: str) -> bool:
+    return font in _FONTS or font.startswith(("Wingdings", "Webdings"))
+
+
+def as_drawn(text: str, font: str, is_whole: bool = True) -> str:
+    """Return what a font draws for this text: for all of it, or only for its private characters."""
+    if not (is_whole and is_symbolic(font)):
+        return _PRIVATE.sub(lambda found: _signs(found[0], font), text) if font else text
+    return _signs(text, font)
+
+
+def _signs(text: str, font: str) -> str:
     signs = _FONTS.get(font, {})
     codes = (ord(each) & 0xFF if _PRIVATE.match(each) else ord(each) for each in text)
     return "".join(

@@ -1,6 +1,7 @@
 """Word, OpenDocument text, RTF and EPUB files, as Markdown whose parts are its headings."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from lookonly._core.cache import CACHE, weigh_lines
 from lookonly._core.errors import LookError
@@ -16,7 +17,11 @@ from lookonly._formats.office.containers import (
 )
 from lookonly._formats.registry import by_suffix
 from lookonly._fs import File
+from lookonly._views.embedded import embedded_files, pictures
 from lookonly._views.view import Content, LinedView, LineList, Part
+
+if TYPE_CHECKING:
+    from lookonly._formats.document.conversion import Converted
 
 
 class DocumentView(LinedView):
@@ -30,24 +35,30 @@ class DocumentView(LinedView):
         return ["as Markdown"] + ["truncated, so text may be missing"] * ole_is_truncated(self.file)
 
     def content(self) -> Content:
-        lines, notes, has_images = self._converted
-        if has_images:
-            notes = [*notes, f'Images are left out. To see one, read path="{self.file.path}/" + its target.']
-        return Content(LineList(lines), notes if lines else [*notes, "The document has no text."])
+        lines, notes, omissions, naming = self._converted
+        return Content(
+            LineList(lines),
+            notes if lines else [*notes, "The document has no text."],
+            omissions=[
+                *omissions,
+                *embedded_files(self.file.path, naming),
+                *pictures(self.file.path, naming),
+            ],
+        )
 
     def parts(self) -> Sequence[Part]:
         from lookonly._formats.markdown import heading_parts
         from lookonly._views.headings import weigh_parts
 
         return CACHE.get(
-            (self.file.key, "document headings"), lambda: heading_parts(self._converted[0]), weigh_parts
+            (self.file.key, "document headings"), lambda: heading_parts(self._converted.lines), weigh_parts
         )
 
     @cached_property
-    def _converted(self) -> tuple[list[str], list[str], bool]:
-        return CACHE.get((self.file.key, "document"), self._convert, lambda made: weigh_lines(made[0]))
+    def _converted(self) -> "Converted":
+        return CACHE.get((self.file.key, "document"), self._convert, lambda made: weigh_lines(made.lines))
 
-    def _convert(self) -> tuple[list[str], list[str], bool]:
+    def _convert(self) -> "Converted":
         from lookonly._formats.document.conversion import convert
         from lookonly._worker import in_worker
 

@@ -1,69 +1,35 @@
 """Converts a whole document to Markdown. Runs in the worker."""
 
-from collections.abc import Iterable, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import NamedTuple
 
-from lookonly._core.errors import LookError, encrypted
-from lookonly._formats.office.containers import zip_names
+from lookonly._core.errors import LookError
+from lookonly._formats.office.asides import Asides
 from lookonly._fs import File
-from lookonly._views import markup
+from lookonly._views.omissions import Omission
+from lookonly._views.trees.collector import collector_paused
 
-if TYPE_CHECKING:
-    from lookonly._formats.document.blocks import Writer
-
-
-def convert(file: File, kind: str) -> tuple[list[str], list[str], bool]:
-    """Return the lines, notes on them, and whether they name pictures inside the package."""
-    if kind == "DOC":
-        return _convert_doc(file)
-    draft = import_module(f"lookonly._formats.document.{kind.lower()}").draft(file)
-    writer = _parse(file, draft.data, kind)
-    lines = _assembled(writer.body(), writer.notes(), [], draft.margins)
-    return lines, list(draft.notes), writer.names_members
+_MOST_EXPANSION = 20  # a package's XML is about this many times its size
 
 
-def _convert_doc(file: File) -> tuple[list[str], list[str], bool]:
-    from lookonly._formats.document.doc import body_and_asides, with_markers, with_references
+class Converted(NamedTuple):
+    """A document as Markdown. `naming` is those of its lines that name a picture or an embedded file."""
 
-    body, notes, comments, margins = body_and_asides(file)
+    lines: list[str]
+    notes: list[str]
+    omissions: list[Omission]
+    naming: list[str]
+
+
+def convert(file: File, kind: str) -> Converted:
+    asides = Asides()
+    module = import_module(f"lookonly._formats.document.{kind.lower()}")
     try:
-        writer = _parse(file, file.read_all(), "DOC")
-    except LookError:
-        return _assembled(body, notes, comments, margins), ["Headings and list numbers are guesses."], False
-    model = writer.body()
-    body = with_references(with_markers(body, model), model)
-    return _assembled(body, writer.notes() or notes, comments, margins), [], False
-
-
-def _assembled(
-    body: list[str], notes: list[list[str]], comments: list[list[str]], margins: Iterable[Sequence[str]]
-) -> list[str]:
-    distinct = map(list, dict.fromkeys(map(tuple, margins)))
-    return markup.spaced(
-        [
-            body,
-            markup.titled("Footnotes", notes),
-            markup.titled("Comments", comments),
-            markup.titled("Headers and footers", distinct),
-        ]
-    )
-
-
-def _parse(file: File, data: bytes, kind: str) -> "Writer":
-    import anydoc
-
-    from lookonly._formats.document.blocks import Writer
-
-    name: Any = kind.lower()
-    try:
-        return Writer(anydoc.to_document(data, name), zip_names(file))
-    except anydoc.EncryptedError:
-        raise encrypted(file.path) from None
-    except anydoc.ResourceLimitError as error:
-        raise LookError("too_large", f"{file.path} is past a limit of the {kind} parser ({error}).") from None
-    except anydoc.ConvertError as error:
-        raw = f'find with path="{file.path}/" lists' if zip_names(file) else 'mode="text" shows'
+        with collector_paused(file.size * _MOST_EXPANSION):
+            lines = asides.after(module.body(file, asides))
+    except RecursionError:
         raise LookError(
-            "bad_format", f"{file.path} is a corrupt {kind} file ({error}). {raw} what is there."
+            "too_large", f"{file.path} nests its content too deeply to be converted. Get a plainer copy."
         ) from None
+    damage = [Omission(each, unread="damaged parts") for each in dict.fromkeys(asides.damage)]
+    return Converted(lines, asides.all_notes(), damage, [line for line in lines if "![" in line])

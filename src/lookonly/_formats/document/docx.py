@@ -1,91 +1,118 @@
-"""Prepares a DOCX file for anydoc."""
+"""Converts a DOCX file."""
 
 import re
-from collections.abc import Iterator
-from html import unescape
+from functools import partial
 from xml.etree.ElementTree import Element
 
-from lookonly._formats.document.docx_runs import text_element, with_plain_runs
-from lookonly._formats.document.draft import DELETED, INSERTED, Draft, changes_note, damage_notes, repacked
-from lookonly._formats.office.containers import zip_member, zip_names
-from lookonly._formats.office.package import attribute, relationships, xml_member
+from lookonly._core.errors import LookError
+from lookonly._formats.document.word.story import Document, Story
+from lookonly._formats.document.word.styles import value
+from lookonly._formats.office.asides import Asides
+from lookonly._formats.office.charts import chart_lines, diagram_lines
+from lookonly._formats.office.containers import require_sane_zip, zip_member, zip_names
+from lookonly._formats.office.package import attribute, relationships, targets, xml_member
 from lookonly._fs import File
+from lookonly._fs.files import MemoryFile
 from lookonly._views import markup
+from lookonly._views.markup import Block
 
-_STORY = re.compile(r"word/(document\d*|footnotes|endnotes)\.xml")
-_MARGIN = re.compile(r"word/(header|footer)\d*\.xml")
-_EMBEDDED = re.compile(rb'<w:altChunk [^<>]*?r:id="([^"<>]*)"[^<>]*>')
-_CHANGE = re.compile(rb"<w:(ins|del) [^<>]*(?<!/)>|</w:(ins|del)>")
-_CHANGE_AUTHOR = re.compile(rb'<w:(?:ins|del) [^<>]*?w:author="([^"<>]*)"')
-_COMMENT = re.compile(rb'<w:commentReference w:id="([^"<>]*)" ?/>')
-_SPACES = {"tab": "\t", "ptab": "\t", "br": " ", "cr": " ", "noBreakHyphen": "-"}
+_MAIN = re.compile(r"word/document[^/]*\.xml")
+_DEEPEST_CHUNK = 3
 
 
-def draft(file: File) -> Draft:
-    names = sorted(zip_names(file))
-    comments = {
-        attribute(each, "id"): markup.comment(attribute(each, "author"), " ".join(_lines(each)))
-        for each in xml_member(file, "word/comments.xml")
-    }
-    edited: dict[str, bytes] = {}
-    authors: list[bytes] = []
-    notes: list[str] = []
-    for name in filter(_STORY.fullmatch, names):
-        original = zip_member(file, name) or b""
-        notes += damage_notes(name, original) if "document" in name else []
-        xml = with_plain_runs(original)
-        if b"altChunk" in xml:
-            xml = _with_embedded_named(xml, file, name)
-        if comments:
-            xml = _COMMENT.sub(lambda found: text_element(comments.get(found[1].decode(), "")), xml)
-        if b"</w:ins>" in xml or b"</w:del>" in xml:
-            authors += _CHANGE_AUTHOR.findall(xml) or [b""]
-            xml = _CHANGE.sub(_change_mark, xml).replace(b"w:delText", b"w:t")
-            xml = xml.replace(b"w:delInstrText", b"w:instrText")
-        if xml != original:
-            edited[name] = xml
-    margin_names = sorted(filter(_MARGIN.fullmatch, names), key=lambda name: "footer" in name)
-    margins = [list(_lines(xml_member(file, name))) for name in margin_names]
-    notes += [changes_note([unescape(each.decode(errors="replace")) for each in authors])] if authors else []
-    return Draft(repacked(file, edited), margins, notes)
+def body(file: File, asides: Asides, depth: int = 0) -> list[Block]:
+    return _Package(file, asides, depth).body()
 
 
-def _with_embedded_named(xml: bytes, file: File, member: str) -> bytes:
-    """Programs that assemble reports store whole pages of HTML, RTF or DOCX for Word to take in."""
-    related = relationships(file, member)
+class _Package:
+    def __init__(self, file: File, asides: Asides, depth: int) -> None:
+        self._file = file
+        self._asides = asides
+        self._depth = depth
+        self._chunks: dict[str, list[Block]] = {}
+        named = targets(relationships(file, ""), "officeDocument") + sorted(
+            filter(_MAIN.match, zip_names(file))
+        )
+        self._main = next((each for each in named if each in zip_names(file)), "")
+        self._related = relationships(file, self._main)
+        self._document = Document(
+            self._root(self._member("styles")), self._root(self._member("numbering")), asides
+        )
 
-    def named(tag: re.Match[bytes]) -> bytes:
-        target = related.get(tag[1].decode(errors="replace"), ("", ""))[1]
-        remark = text_element(f"[embedded document, not shown: read this file's path + /{target}]")
-        return b"<w:p><w:r>%b</w:r></w:p>%b" % (remark, tag[0])
+    def body(self) -> list[Block]:
+        root = xml_member(self._file, self._main, self._asides.damage)
+        if root.find("body") is None:
+            raise LookError(
+                "bad_format",
+                f"{self._file.path} is a corrupt DOCX file: it has no body. "
+                f'find with path="{self._file.path}/" lists what is there.',
+            )
+        for kind in ("footnotes", "endnotes", "comments"):
+            member = self._member(kind)
+            self._document.add_notes(self._root(member), self._story(member))
+        blocks = self._story(self._main).body(root)
+        for kind in ("header", "footer"):
+            used = [self._related.get(attribute(each, "id")) for each in root.iter(f"{kind}Reference")]
+            for member in dict.fromkeys(
+                [each.target for each in used if each] + targets(self._related, kind)
+            ):
+                self._asides.margins.append(self._story(member).lines(self._root(member)))
+        self._document.add_uncited()
+        for member in targets(self._related, "glossaryDocument"):
+            galleries = {value(each, "gallery") for each in self._root(member).iter("category")}
+            if galleries - {"placeholder"}:
+                blocks.append([markup.embedded("building blocks", member)])
+        return blocks
 
-    return _EMBEDDED.sub(named, xml)
+    def _member(self, kind: str) -> str:
+        return next(iter(targets(self._related, kind)), f"word/{kind}.xml")
 
+    def _root(self, member: str) -> Element:
+        """A damaged member beside the body need not hide the rest."""
+        try:
+            return xml_member(self._file, member, self._asides.damage)
+        except LookError as error:
+            if error.kind != "bad_format":
+                raise
+            self._asides.damage.append(f"{member} is corrupt, so text or its formatting may be missing.")
+            return Element("absent")
 
-def _change_mark(tag: re.Match[bytes]) -> bytes:
-    opening, closing = INSERTED if (tag[1] or tag[2]) == b"ins" else DELETED
-    return b"<w:r>%b</w:r>" % text_element(opening if tag[1] else closing)
+    def _story(self, member: str) -> Story:
+        related = {name: each.target for name, each in relationships(self._file, member).items()}
+        return Story(self._document, lambda name: related.get(name, ""), partial(self._included, related))
 
+    def _included(self, related: dict[str, str], element: Element) -> list[Block]:
+        member = related.get(attribute(element, "dm" if element.tag == "relIds" else "id"), "")
+        try:
+            match element.tag:
+                case "chart":
+                    return [chart_lines(self._file, member)]
+                case "relIds":
+                    return [diagram_lines(self._root(member))]
+                case "subDoc":
+                    return [[markup.link("subdocument", member)]]
+            if member not in self._chunks:
+                self._chunks[member] = self._chunk(member)
+            return self._chunks[member]
+        except LookError as error:
+            if error.kind not in ("bad_format", "too_large"):
+                raise
+            return [[markup.embedded("content that cannot be converted", member)]]
 
-def _lines(element: Element) -> Iterator[str]:
-    """Yield a line for each paragraph and table row of a header, footer or comment."""
-    for child in element:
-        if child.tag == "p":
-            yield from markup.paragraph("".join(_pieces(child)))
-        elif child.tag == "tr":
-            yield from markup.nested_table([[list(_lines(cell)) for cell in child if cell.tag != "trPr"]])
-        else:
-            yield from _lines(child)
+    def _chunk(self, member: str) -> list[Block]:
+        """Programs that assemble reports store whole pages of HTML, RTF or DOCX for Word to take in."""
+        data = zip_member(self._file, member) or b""
+        inner = MemoryFile(data, f"{self._file.path}/{member}", member, (self._file.key, "chunk", member))
+        if data.startswith(b"{\\rtf"):
+            from lookonly._formats.document import rtf
 
+            return rtf.body(inner, self._asides)
+        if zip_names(inner) and self._depth < _DEEPEST_CHUNK:
+            require_sane_zip(inner)
+            return body(inner, self._asides, self._depth + 1)
+        if data and inner.suffix in (".htm", ".html", ".xhtml", ".mht", ".mhtml", ".txt", ".dat"):
+            from lookonly._formats.html import packaged_lines
 
-def _pieces(element: Element) -> Iterator[str]:
-    for child in element:
-        if child.tag == "t":
-            yield child.text or ""
-        elif child.tag == "textpath":  # a watermark
-            yield child.get("string", "")
-        elif child.tag in _SPACES:
-            yield _SPACES[child.tag]
-        elif child.tag not in ("pPr", "rPr", "Fallback"):
-            yield from _pieces(child)
-            yield "\n" if child.tag == "p" else ""
+            if not zip_names(inner):
+                return [packaged_lines(data, is_text=inner.suffix == ".txt")]
+        return [[markup.embedded("document", member)]]

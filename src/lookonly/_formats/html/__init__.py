@@ -1,6 +1,6 @@
 """HTML: exact lines with headings as parts, or Markdown in `document` mode."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from lookonly._core.cache import CACHE, weigh_lines
@@ -93,3 +93,18 @@ def to_markdown(html: str) -> str:
     from lookonly._worker import in_worker
 
     return in_worker(convert, html)
+
+
+def packaged_lines(
+    data: bytes,
+    member: Callable[[str], str] = str,
+    sheet: Callable[[str], bytes] = lambda _: b"",
+    is_text: bool = False,
+) -> list[str]:
+    """Convert a page, a page saved as a MIME message, or plain text, from a package. Call it in the worker.
+
+    Given an address in the page, `member` finds its path in the package and `sheet` the styles there.
+    """
+    from lookonly._formats.html.packaged import lines_of
+
+    return lines_of(data, member, sheet, is_text)

@@ -18,8 +18,14 @@ def simplify_tables(page: Document) -> None:
             cells = [cell for row in rows for cell in _children(row, "td", "th")]
             for element in (table, *_children(table, "thead", "tbody", "tfoot"), *rows, *cells):
                 element.tag = "div"
-        elif table.select_one("[colspan], [rowspan]") is not None:
+            continue
+        if table.select_one("[colspan], [rowspan]") is not None:
             _fill_spans(rows)
+        # The converter would leave the table as HTML if its rows were not of one length.
+        widths = [len(_children(row, "td", "th")) for row in rows]
+        widest = min(max(widths, default=0), _WIDEST_SPAN)
+        for row, width in zip(rows, widths, strict=True):
+            row.extend([Element("td") for _ in range(widest - width)])
 
 
 def _children(parent: Element, *tags: str) -> list[Element]:

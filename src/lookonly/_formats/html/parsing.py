@@ -30,7 +30,7 @@ def convert(html: str) -> str:
     """Return a page or a fragment as Markdown."""
     from lookonly._formats.html.markdown import markdown_of
 
-    return markdown_of(_parse(html))
+    return markdown_of(_marked(_parse(html), html))
 
 
 def page_as_markdown(html: str) -> tuple[str, list[str], list[Found]]:
@@ -44,7 +44,7 @@ def page_as_markdown(html: str) -> tuple[str, list[str], list[Found]]:
     headings = _headings(page)
     for index, (element, _) in enumerate(headings):
         element.append(Text(f"{_OPEN}{index}{_CLOSE}"))
-    markdown = markdown_of(page)
+    markdown = markdown_of(_marked(page, html))
     lines = markdown.split("\n") if markdown else []
     found = []
     for number, line in enumerate(lines, 1):
@@ -67,6 +67,13 @@ def _parse(html: str) -> "Document":
             link.extract()
     for line_break in page.select(":is(h1, h2, h3, h4, h5, h6) br"):
         line_break.replace_with(Text(" "))
+    return page
+
+
+def _marked(page: "Document", html: str) -> "Document":
+    from lookonly._formats.html.marks import write_marks
+
+    write_marks(page, html)
     return page
 
 

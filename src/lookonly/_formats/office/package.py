@@ -1,10 +1,13 @@
 """The XML inside an Office, OpenDocument or EPUB file."""
 
 import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
-from xml.etree.ElementTree import Element, ParseError, fromstring
+from xml.etree.ElementTree import Element, ParseError, XMLPullParser, fromstring
 
 from lookonly._core.errors import LookError
 from lookonly._formats.office.containers import zip_member
@@ -18,8 +21,16 @@ class Relationship(NamedTuple):
     target: str
 
 
-def xml_member(file: File, name: str) -> Element:
-    """Parse a member, its tags without their namespaces. An absent member is an empty element."""
+# What makes a branch of alternate content worth reading.
+_CONTENT = frozenset({"t", "blip", "imagedata", "chart", "relIds", "oleObj", "numFmt"})
+_FORBIDDEN = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#\w+);)|[\0-\x08\x0b\x0c\x0e-\x1f]")
+
+
+def xml_member(file: File, name: str, damage: list[str] | None = None) -> Element:
+    """Parse a member, its tags without their namespaces. An absent member is an empty element.
+
+    Given `damage`, a broken member yields what can be saved of it, and a note is added there.
+    """
     data = zip_member(file, name)
     if data is None:
         return Element("absent")
@@ -32,15 +43,30 @@ def xml_member(file: File, name: str) -> Element:
     try:
         root = fromstring(data)
     except (ParseError, LookupError, ValueError) as error:
-        raise LookError(
-            "bad_format",
-            f"{file.path} is corrupt: its {name} is not well-formed XML ({error}). "
-            f'read with path="{file.path}/{name}" shows what is there.',
-        ) from None
+        if damage is None or (saved := _salvaged(data)) is None:
+            raise LookError(
+                "bad_format",
+                f"{file.path} is corrupt: its {name} is not well-formed XML ({error}). "
+                f'read with path="{file.path}/{name}" shows what is there.',
+            ) from None
+        root = saved
+        damage.append(
+            f"{name} is corrupt ({error}), so text may be missing. It can be read as a path in this file."
+        )
     # The strict and transitional forms of Office differ only in their namespaces.
     for element in root.iter():
         element.tag = _local_name(element.tag)
     return root
+
+
+def _salvaged(data: bytes) -> Element | None:
+    """Return the tree up to the first fault that is more than a stray character."""
+    parser: XMLPullParser[Element] = XMLPullParser(["start"])
+    with suppress(ParseError, LookupError, ValueError):
+        parser.feed(_FORBIDDEN.sub(lambda found: b"&amp;" if found[0] == b"&" else b" ", data))
+        for event in parser.read_events():
+            return event[-1] if isinstance(event[-1], Element) else None
+    return None
 
 
 @lru_cache(2048)
@@ -56,6 +82,28 @@ def attribute(element: Element | None, name: str) -> str:
             if key.endswith(ending):
                 return value
     return ""
+
+
+def integer(text: str | None, default: int = 0) -> int:
+    try:
+        return int((text or "")[:18])
+    except ValueError:
+        return default
+
+
+def chosen_branch(alternatives: Element) -> Element:
+    """Of the forms in which Office stores one thing, return the newest that we can read."""
+    readable = (branch for branch in alternatives if any(each.tag in _CONTENT for each in branch.iter()))
+    return next(readable, alternatives[-1] if len(alternatives) else alternatives)
+
+
+def children(parent: Element, *tags: str) -> Iterator[Element]:
+    """Yield the children with these tags, however they are wrapped: in content controls, say."""
+    for child in parent:
+        if child.tag in tags:
+            yield child
+        elif len(child) and not child.tag.endswith("Pr"):
+            yield from children(chosen_branch(child) if child.tag == "AlternateContent" else child, *tags)
 
 
 def first(element: Element, tag: str) -> Element | None:

@@ -14,6 +14,7 @@ from lookonly._formats.office.containers import (
 )
 from lookonly._fs import File
 from lookonly._views.batches import BatchedView, Leaf
+from lookonly._views.embedded import embedded_files, pictures
 from lookonly._views.view import Content
 from lookonly._worker import in_worker
 
@@ -64,11 +65,11 @@ class SlidesView(BatchedView):
         lines = self.leaf(index)[0]
         if not lines:
             return content._replace(notes=[*content.notes, "no text"])
-        if self._told_of_images or self.kind == "PPT" or not any(line.startswith("![") for line in lines):
-            return content
-        self._told_of_images = True
-        advice = f'Images are left out. To see one, read path="{self.file.path}/" + its target.'
-        return content._replace(notes=[*content.notes, advice])
+        advice = [] if self._told_of_images else pictures(self.file.path, lines)
+        self._told_of_images |= bool(advice)
+        return content._replace(
+            omissions=[*content.omissions, *embedded_files(self.file.path, lines), *advice]
+        )
 
     def describe(self, index: int) -> str:
         lines, notes = self.leaf(index)
