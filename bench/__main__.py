@@ -1,7 +1,7 @@
 import argparse
 import sys
 
-from bench import context_cost, inputs, peers, report, workloads
+from bench import context_cost, git, inputs, peers, report, workloads
 
 GROUPS = {
     "serving": workloads.serving,
@@ -10,6 +10,7 @@ GROUPS = {
     "data": workloads.large_data,
     "documents": workloads.documents,
     "python": workloads.python_objects,
+    "git": git.repository,
 }
 
 

@@ -35,7 +35,7 @@ def git_url(_folder):
         "x86_64-apple-darwin",
         "x86_64-pc-windows-msvc",
         "aarch64-manylinux_2_28",
-        "x86_64-manylinux_2_34",  # office-oxide has no wheel for an older glibc
+        "x86_64-manylinux_2_28",
     ],
 )
 def test_a_plain_install_resolves_from_wheels_alone(platform, python):

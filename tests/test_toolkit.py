@@ -12,7 +12,7 @@ from replies import failure, labels, texts
 from lookonly import LookError, Privilege, Toolkit
 from lookonly.tool_loader import load_tool, load_tools
 
-FILE_TOOLS = ["read", "outline", "find", "search", "query"]
+FILE_TOOLS = ["read", "outline", "find", "search", "query", "diff", "history"]
 
 
 def names(kit):
@@ -195,7 +195,7 @@ def test_cancelling_acall_stops_the_work(root, tmp_path):
     assert events["ended"].wait(60)
 
 
-def test_the_seven_tools_cost_little_context(root):
+def test_the_nine_tools_cost_little_context(root):
     tools = Toolkit(root, namespace={}).tools
-    assert len(tools) == 7
+    assert len(tools) == 9
     assert len(json.dumps([(tool.name, tool.description, tool.parameters) for tool in tools])) < 6000

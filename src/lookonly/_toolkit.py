@@ -72,7 +72,7 @@ class Toolkit:
         self._timeout = timeout
         self._session = Session(self)
         self._loaded = {tool.name: tool for tool in load_tools(tools_dir)[0]} if tools_dir else {}
-        self._names = _chosen_names([*_BUILT_IN, *self._loaded], tools)
+        self._names = _chosen_names([*dict.fromkeys([*_BUILT_IN, *self._loaded])], tools)
         self._setup = Setup(
             Sandbox(roots, [deny] if isinstance(deny, str) else deny),
             namespace,
@@ -123,7 +123,9 @@ class Toolkit:
 
     if TYPE_CHECKING:
         # For type checkers and editors: each method has the signature of its tool's run().
+        from lookonly.tools import diff as _diff
         from lookonly.tools import find as _find
+        from lookonly.tools import history as _history
         from lookonly.tools import inspect as _inspect
         from lookonly.tools import outline as _outline
         from lookonly.tools import query as _query
@@ -141,6 +143,8 @@ class Toolkit:
         find = _method(_find.run)
         search = _method(_search.run)
         query = _method(_query.run)
+        diff = _method(_diff.run)
+        history = _method(_history.run)
         source = _method(_source.run)
         inspect = _method(_inspect.run)
 

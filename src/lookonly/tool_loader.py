@@ -22,7 +22,11 @@ from lookonly._core.signatures import Signature
 __all__ = ["Tool", "load_tool", "load_tools"]
 
 # In the order in which they are listed.
-_BUILT_IN = ("read", "outline", "find", "search", "query", "source", "inspect", "read_tool_code", "readFile")
+_BUILT_IN = (
+    *("read", "outline", "find", "search", "query", "diff", "history"),
+    *("source", "inspect", "read_tool_code", "readFile"),
+)
+_REPLACEABLE = ("diff", "history")  # an operator may have had a tool of this name before we did
 
 
 class Tool:
@@ -42,7 +46,7 @@ class Tool:
         self._run = run
         self._refuse = getattr(module, "refuse", None)
         self._signature = Signature(run)
-        self._built_in = name in _BUILT_IN
+        self._built_in = module.__name__ == f"lookonly.tools.{name}"
         self.name = name
         self.description = self._signature.description or (module.__doc__ or "").strip()
         self.privilege = Privilege(getattr(module, "PRIVILEGE", NO_PRIVILEGE))
@@ -97,7 +101,7 @@ def load_tools(tools_dir: str | os.PathLike[str]) -> tuple[list[Tool], dict[str,
         if extension != ".py" or name.startswith(("_", ".")):
             continue
         try:
-            if name in _BUILT_IN:
+            if name in _BUILT_IN and name not in _REPLACEABLE:
                 raise ValueError("a built-in tool has that name")
             tools.append(Tool(name, _run_file(name, os.path.join(tools_dir, filename))))
         except (Exception, SystemExit) as error:

@@ -41,6 +41,10 @@ def stream_file(root, path):
         return error.kind, error.message
 
 
+def diff_with_itself(root, path):
+    return tool("diff", other=path)(root, path)
+
+
 def query_by_name(root, path):
     quoted = path.replace("'", "''")
     reply = Toolkit(root).call("query", {"path": ".", "sql": f"SELECT * FROM '{quoted}'"})
@@ -55,6 +59,7 @@ OPERATIONS = {
     "search": tool("search", pattern="(?i)hunter|inside", regex=True),
     "query": tool("query", sql="SELECT * FROM t"),
     "query by name": query_by_name,
+    "diff": diff_with_itself,
     "readFile": read_file,
     "streamFile": stream_file,
 }
@@ -153,6 +158,18 @@ def test_a_way_out_is_denied_in_the_same_words_whether_or_not_the_file_exists(ba
     assert kind == "denied"
     assert SECRET not in said
     assert said == said_of_missing.replace("secres", "secret")
+
+
+@pytest.mark.parametrize("name", ["diff", "history"])
+@pytest.mark.parametrize(
+    "escape", [*ESCAPES, "../outside/HEAD:{}", "to-folder/HEAD:{}", "{base}/outside/HEAD:{}"]
+)
+def test_a_way_out_leads_to_no_history(base, name, escape):
+    kind, said = tool(name)(base / "data", escape.format("secret.csv", base=base))
+    assert kind == "denied"
+    assert said == tool(name)(base / "data", escape.format("secres.csv", base=base))[1].replace(
+        "secres", "secret"
+    )
 
 
 @pytest.mark.parametrize("escape", ESCAPES)

@@ -66,15 +66,25 @@ def talk(request, revision, words, url):
         yield talk
 
 
-def test_the_seven_tools_are_listed_briefly_as_read_only(talk):
+def test_the_nine_tools_are_listed_briefly_as_read_only(talk):
     listing = talk.portal.call(talk.client.list_tools)
-    ours, operators = listing.tools[:7], listing.tools[7:]
-    assert [tool.name for tool in ours] == ["read", "outline", "find", "search", "query", "source", "inspect"]
+    ours, operators = listing.tools[:9], listing.tools[9:]
+    assert [tool.name for tool in ours] == [
+        "read",
+        "outline",
+        "find",
+        "search",
+        "query",
+        "diff",
+        "history",
+        "source",
+        "inspect",
+    ]
     assert all(tool.annotations.read_only_hint and tool.output_schema is None for tool in ours)
     assert ours[0].input_schema == Toolkit(".").tools[0].parameters
     assert [tool.annotations for tool in operators] == [None] * 3
-    seven = listing.model_copy(update={"tools": ours})
-    assert len(seven.model_dump_json(by_alias=True, exclude_none=True)) < 6000
+    nine = listing.model_copy(update={"tools": ours})
+    assert len(nine.model_dump_json(by_alias=True, exclude_none=True)) < 6500
 
 
 def test_the_instructions_name_every_root(talk, words):

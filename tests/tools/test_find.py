@@ -1,11 +1,13 @@
 import os
 import shutil
 import subprocess
+import time
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from replies import failure, follow, joined, labels, notes, rows, texts
+from samples.repositories import commit, git, needs_git, write
 
 from lookonly import Toolkit
 from lookonly._fs import walk
@@ -150,3 +152,33 @@ def test_a_later_page_does_not_walk_the_earlier_folders_again(root, monkeypatch,
     pages = follow(Toolkit(root, budget=1000), "find", **arguments)
     assert (joined(pages), notes(pages[-1])) == (rows(whole), notes(whole))
     assert max(map(scanned.count, scanned)) <= 3
+
+
+@needs_git
+def test_a_tracked_file_is_never_hidden_though_its_untracked_neighbours_are(root, kit):
+    commit(root, {"a.log": "x", "out/deep/kept": "x", "b.gen": "x"})
+    plant(root, "b.log", "out/junk", "out/deep/junk", "out/other/junk")
+    write(root, {".gitignore": "*.log\nout/\n.*ignore\n", ".ignore": "*.gen\n"})
+    assert labels(kit.find()) == ["a.log", "b.gen", "out/", "out/deep/", "out/deep/kept"]
+    assert labels(kit.search("x", files_only=True)) == git(root, "ls-files").split()
+
+
+@needs_git
+@pytest.mark.parametrize("ignorecase", ["true", "false"])
+def test_the_repository_says_whether_case_counts_and_may_name_more_rules(root, kit, ignorecase):
+    commit(root, {".gitignore": "*.LOG\n/Build/out\n", "rules": "*.tmp\n"})
+    git(root, "config", "core.ignoreCase", ignorecase)
+    git(root, "config", "core.excludesFile", "rules")
+    plant(root, "a.log", "b.LOG", "build/OUT", "c.tmp")
+    found = [label for label in labels(kit.find()) if not label.endswith("/")]
+    assert found == sorted(git(root, "ls-files", "--cached", "--others", "--exclude-standard").split())
+
+
+def test_files_can_be_sorted_by_time_or_size_and_limited(root, kit):
+    for name, size, day in (("a", 3, 2), ("d/b", 1, 3), ("c", 2, 1)):
+        write(root, {name: "x" * size})
+        os.utime(root / name, (0, time.mktime((2024, 5, day, 12, 0, 0, 0, 0, -1))))
+    assert rows(kit.find(sort="newest", limit=1)) == [("d/b", "1 B\t2024-05-03 12:00:00")]
+    assert [labels(page) for page in follow(kit, "find", sort="largest", limit=2)] == [["a", "c"], ["d/b"]]
+    assert labels(kit.find(limit=2)) == ["a", "c"]
+    assert failure(kit, "find", limit=0).kind == "bad_argument"

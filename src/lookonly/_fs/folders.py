@@ -4,7 +4,7 @@ import errno
 import os
 import stat
 from collections.abc import Callable
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from lookonly._core.errors import LookError
 from lookonly._core.limits import ARCHIVE_DEPTH
@@ -12,6 +12,9 @@ from lookonly._core.wording import escape_name
 from lookonly._fs.descriptors import close, is_alone, release
 from lookonly._fs.directories import Directory, is_link
 from lookonly._fs.files import File, adopt, pread
+
+if TYPE_CHECKING:
+    from lookonly._fs.sandbox import Sandbox
 
 Parts = tuple[str, ...]
 """An absolute path, split at its separators."""
@@ -36,11 +39,14 @@ class Folder:
         path: How replies show the folder, and how tools accept it.
         parts: Its real absolute path.
         parent: The folder above, or None for a root.
+        sandbox: Gives the sandbox that it lies in. A weak reference, so that handles close when dropped.
+        is_revision: Whether it lies in a revision of a git repository.
         nesting: How many archives it lies in.
         is_sequential: Whether its files are cheap to read only in the order of `offset_of`.
         remarks: What a header should say of it, such as the guessed code page of its names.
     """
 
+    is_revision = False
     nesting = 0
     is_sequential = False
     remarks: tuple[str, ...] = ()
@@ -50,6 +56,7 @@ class Folder:
         self.parts = parts
         self.parent = parent
         self.denies = denies
+        self.sandbox: Callable[[], Sandbox | None] = parent.sandbox if parent else lambda: None
         self._prefix = "" if path == "." else path.rstrip("/") + "/"
 
     def entries(self) -> list[tuple[str, str]]:
@@ -70,6 +77,12 @@ class Folder:
         if isinstance(node, File):
             node.sibling = self._sibling
         return node
+
+    def locate(self, path: str) -> tuple["Folder", "File | Folder"]:
+        """Resolve an unescaped path from here, within the sandbox."""
+        if (sandbox := self.sandbox()) is None:
+            raise LookError("unavailable", "the toolkit is closed.")
+        return sandbox.follow(path, self)
 
     def file_or_none(self, name: str) -> File | None:
         """Open an entry if it is a readable regular file."""
@@ -101,6 +114,10 @@ class Folder:
     def size_of(self, name: str) -> int | None:
         """Return the size of a listed file, or None if it has gone."""
         raise NotImplementedError
+
+    def stat_of(self, name: str) -> os.stat_result | None:
+        """Return the status of a listed entry on disk; None anywhere else, or if it has gone."""
+        return None
 
     def offset_of(self, name: str) -> int:
         """Return where a listed file lies in its archive."""
@@ -138,8 +155,12 @@ class DiskFolder(Folder):
         self._directory = directory
 
     def size_of(self, name: str) -> int | None:
+        status = self.stat_of(name)
+        return status and status.st_size
+
+    def stat_of(self, name: str) -> os.stat_result | None:
         try:
-            return self._directory.lstat(name).st_size
+            return self._directory.lstat(name)
         except OSError:
             return None
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from _weakref import ref  # weakref itself would add a millisecond to every start
 from collections.abc import Iterable
 from typing import Any
 
@@ -80,17 +81,26 @@ class Sandbox:
         *likelier, last = readings(path)
         for name in likelier:
             try:
-                return self._follow(name)
+                return self._resolve(name)
             except LookError as error:
                 # A path that begins with an escape is no path from the top of a drive.
                 if error.kind not in ("not_found", "bad_argument") or last.startswith("\\"):
                     raise
-        return self._follow(last)
+        return self._resolve(last)
 
-    def _follow(self, name: str) -> tuple[Folder, File | Folder]:
+    def _resolve(self, name: str) -> tuple[Folder, File | Folder]:
+        if ":" in name:
+            from lookonly._fs.git.paths import revision_place
+
+            if place := revision_place(self.roots[0], name):
+                return place.locate()
+        return self.follow(name, self.roots[0])
+
+    def follow(self, name: str, start: Folder) -> tuple[Folder, File | Folder]:
+        """Like `locate`, for an unescaped path that begins at any folder and names no revision."""
         _require_possible(name)
         pending = [(part, False) for part in reversed(self._names_in(name))]
-        folder = self._descend_to_root((), pending, name) if is_absolute(name) else self.roots[0]
+        folder = self._descend_to_root((), pending, name) if is_absolute(name) else start
         asked_name = pending[0][0] if pending else ""
         hops = 0
         while pending:
@@ -143,6 +153,7 @@ class Sandbox:
         parts = split(real)
         shown = escape_name(joined(parts)) if self.roots else "."
         root = DiskFolder(directory, shown, parts, None, None)
+        root.sandbox = ref(self)
         self.roots.append(root)
         for spelling in (*aliases(parts), split(os.path.abspath(given))):
             self._by_spelling.setdefault(spelling, root)

@@ -134,7 +134,8 @@ class Walk:
         return chain(first, entries)
 
     def _from(self, trail: _Trail) -> Iterator[Entry]:
-        rules = None if self._ignored or self._top.nesting else IgnoreRules.above(self._top)
+        has_rules = not (self._ignored or self._top.nesting or self._top.is_revision)
+        rules = IgnoreRules.above(self._top) if has_rules else None
         runs = self._visit(self._top, trail[0][0] if trail else self._top.entries(), "", rules, trail)
         entries = chain.from_iterable(runs)
         if self._top.is_sequential and not self._folders:

@@ -83,12 +83,14 @@ class Content(NamedTuple):
         notes: Shown as `# ` lines above them, on every page: how to read them, or why there are none.
         reminder: A note for pages that do not begin at the first line, such as a table's columns.
         omissions: What the lines leave out or guess.
+        grid: If the lines are a table's rows, the names of their cells and the delimiter between them.
     """
 
     lines: Lines
     notes: Sequence[str] = ()
     reminder: str | None = None
     omissions: Sequence[Omission] = ()
+    grid: tuple[Sequence[str], str] | None = None
 
     @property
     def remarks(self) -> list[str]:
@@ -188,6 +190,10 @@ class View:
     def searched_sections(self) -> Iterable[Section]:
         """Return what `search` searches: those, and any that `read` shows only when they are named."""
         return self.sections(None)
+
+    def compared(self, part: str | None) -> Iterable[Section]:
+        """Return the sections for `diff`: without what changes though the content does not."""
+        return self.sections(part)
 
     def outline(self, part: str | None) -> Iterable[Part]:
         """Return the file's parts, or those inside `part`."""

@@ -1,5 +1,7 @@
 """The `find` tool."""
 
+from typing import Literal
+
 from lookonly._context import Call, Privilege, require_start
 from lookonly._core.errors import LookError
 from lookonly._core.paging import Row
@@ -8,7 +10,7 @@ from lookonly._core.wording import size_text
 from lookonly._fs import File
 from lookonly._fs.archives import open_archive
 from lookonly._fs.walk import Walk
-from lookonly._views.listing import folder_title, listing
+from lookonly._views.listing import folder_title, listing, ranked_listing
 
 PRIVILEGE = Privilege.READ_FILES
 
@@ -20,6 +22,8 @@ def run(
     depth: int | None = None,
     ignored: bool = False,
     start: int = 1,
+    sort: Literal["name", "newest", "largest"] = "name",
+    limit: int | None = None,
 ) -> Reply:
     """List files and folders with their sizes, recursively. An archive is a folder.
 
@@ -33,11 +37,19 @@ def run(
     require_start(start)
     if depth is not None and depth < 1:
         raise LookError("bad_argument", f"depth must be 1 or more, not {depth}. Leave it out for all levels.")
+    if limit is not None and limit < 1:
+        raise LookError("bad_argument", f"limit must be 1 or more, not {limit}.")
     parent, node = ctx.sandbox.locate(path)
     with node:
         folder = open_archive(node, parent) if isinstance(node, File) else node
         if folder is None:
             assert isinstance(node, File)
             return ctx.pager.page(f"{node.path} · file", [Row(node.path, size_text(node.size), 1)], noun=None)
-        rows = listing(ctx.sandbox, Walk(folder, glob=glob, depth=depth, ignored=ignored), start)
-        return ctx.pager.page(folder_title(folder), rows, noun="entries")
+        if sort == "newest" and folder.is_revision and not folder.nesting:
+            raise LookError("bad_argument", "git keeps no times of files. history lists the latest changes.")
+        walk = Walk(folder, glob=glob, depth=depth, ignored=ignored)
+        if sort == "name":
+            title, rows = folder_title(folder), listing(ctx.sandbox, walk, start)
+        else:
+            title, rows = f"{folder_title(folder)} · {sort} files first", ranked_listing(walk, sort, start)
+        return ctx.pager.page(title, rows, noun="entries", limit=limit)

@@ -10,6 +10,7 @@ from lookonly._core.errors import LookError
 from lookonly._core.limits import MB
 from lookonly._core.properties import cached_property
 from lookonly._core.wording import counted, shortened
+from lookonly._formats.registry import by_suffix
 from lookonly._text import Text
 from lookonly._views.view import Content, Part, Section, TextView, unique_names
 
@@ -65,6 +66,14 @@ class CsvView(TextView):
         index = self._index_of(part)
         lines = _ColumnLines(self.text, self.dialect, index)
         return [Section(None, lambda: Content(lines, [f"column {index + 1}: {self._names[index]}"]))]
+
+    def compared(self, part: str | None) -> Iterable[Section]:
+        # Text that only looks like a table is compared by its exact lines.
+        if part is not None or by_suffix(self.file.name).module != "csv" or len(self.dialect.columns) < 2:
+            return self.sections(part)
+        return [
+            Section(None, lambda: Content(self.text, grid=(self.dialect.columns, self.dialect.delimiter)))
+        ]
 
     def outline(self, part: str | None) -> Iterator[Part]:
         from lookonly._views.tables.cell_types import infer_types

@@ -45,6 +45,11 @@ class JsonView(_TabularView):
             return Sample(load_json(self.text, []), "")
         return sampled_value(self._scanner, pointer)
 
+    def value(self) -> Any:
+        from lookonly._formats.json.values import load_json
+
+        return load_json(self.text, [])
+
     def members(self, pointer: str) -> Iterable[tuple[Any, Any]]:
         from lookonly._formats.json.parts import sampled_members
 
@@ -77,6 +82,13 @@ class JsonLinesView(_TabularView):
         from lookonly._formats.json.record_parts import members_at
 
         return members_at(self.text, pointer)
+
+    def value(self) -> Any:
+        from lookonly._formats.json.values import parse_json
+
+        return [
+            parse_json(line, self.file.path, []) for line in self.text.whole().split("\n") if line.strip()
+        ]
 
 
 def shown_as_json(written: str, file: File, pointer: str, remark: str) -> Shown:

@@ -1,8 +1,9 @@
 """Jupyter notebooks: each cell with its outputs, pictures left out and named."""
 
 import json
-from binascii import a2b_base64
-from collections.abc import Sequence
+from binascii import a2b_base64, crc32
+from collections.abc import Iterable, Sequence
+from functools import partial
 
 from lookonly._core.cache import CACHE
 from lookonly._core.errors import LookError
@@ -14,7 +15,7 @@ from lookonly._formats.notebook.outputs import output_lines, summary
 from lookonly._formats.registry import by_suffix
 from lookonly._fs import MemoryFile
 from lookonly._text import Text
-from lookonly._views.view import Content, LineList, PagedView, TextView, View, unique_names
+from lookonly._views.view import Content, LineList, PagedView, Section, TextView, View, unique_names
 
 
 class NotebookView(PagedView):
@@ -43,6 +44,18 @@ class NotebookView(PagedView):
                 )
             lines += output_lines(output)
         return Content(LineList(lines), [_label(cell)])
+
+    def compared(self, part: str | None) -> Iterable[Section]:
+        return (Section(self.names[at], partial(self._essence, at)) for at in self.select(part))
+
+    def _essence(self, index: int) -> Content:
+        """A cell without its run count or its place. Its kind is line 0, and a picture is a checksum."""
+        cell = self._notebook.cells[index]
+        lines = [f"[{cell.kind} cell]", *LineList.of(cell.source).lines]
+        for output in cell.outputs:
+            checksum = f"picture {crc32(output.picture.encode()):08x}"
+            lines += output_lines(output._replace(remark=checksum) if output.picture else output)
+        return Content(LineList(lines, 0))
 
     def describe(self, index: int) -> str:
         cell = self._notebook.cells[index]

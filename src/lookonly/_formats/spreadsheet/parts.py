@@ -87,6 +87,9 @@ class SpreadsheetView(PagedView):
             yield Section(self._side_part(index, "formulas"), partial(self._formulas, index))
             yield Section(self._side_part(index, "objects"), partial(self._objects, index))
 
+    def compared(self, part: str | None) -> Iterable[Section]:
+        return self.sections(part) if part else self.searched_sections()
+
     def part_from(self, name: str, part: str | None) -> str:
         return super().part_from(name, part) if name in self.names else name
 
@@ -110,7 +113,8 @@ class SpreadsheetView(PagedView):
                 return opening.lines
             return sheet.run(sheet.cell_lines, area, with_formulas, start, most)
 
-        return Content(BatchedLines(fetch, lambda: opening.last_row), notes, opening.reminder, omissions)
+        lines = BatchedLines(fetch, lambda: opening.last_row)
+        return Content(lines, notes, opening.reminder, omissions, (opening.names, ","))
 
     def describe(self, index: int) -> str:
         return _description(self._sheets[index])

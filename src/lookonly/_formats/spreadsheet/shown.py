@@ -26,6 +26,7 @@ class Opening(NamedTuple):
     Attributes:
         objects: What lies outside the cells, in words.
         tables: How many are on the sheet.
+        names: For each cell of a line, its header if the sheet is one table, and else its letter.
     """
 
     notes: list[str]
@@ -36,6 +37,7 @@ class Opening(NamedTuple):
     has_formulas: bool
     objects: str
     tables: int
+    names: list[str]
 
 
 class ShownSheet(SheetTable):
@@ -62,6 +64,7 @@ class ShownSheet(SheetTable):
                 labels = head.labels[common.left - layout.area.left : common.right - layout.area.left + 1]
                 heading = f"columns (row {head.top}): {csv_line(each or None for each in labels)}"
                 (notes if head.top < shown.top else headings).append(shortened(heading, 4000))
+        labels_at = dict(enumerate(layouts[0].head.labels, layouts[0].area.left)) if len(layouts) == 1 else {}
         is_small = (shown.bottom - shown.top + 1) * (shown.right - shown.left + 1) <= _SMALL_SHEET
         kinds = Counter(kind for kind, _ in extras.objects)
         objects = (
@@ -77,6 +80,7 @@ class ShownSheet(SheetTable):
             extras.has_formulas,
             listed(objects),
             len(layouts),
+            [labels_at.get(at) or column_name(at) for at in range(shown.left, shown.right + 1)],
         )
 
     def cell_lines(self, area: Area | None, with_formulas: bool, start: int, most: int) -> Batch:

@@ -34,6 +34,9 @@ class TomlView(ParsedView):
         value = CACHE.get(key, self._value, lambda _: 10 * self.file.size)
         return Sample(*follow(value, pointer, member, self.file.path))
 
+    def value(self) -> Any:
+        return self.run(TomlView._value)
+
     def is_light(self) -> bool:
         # The time for a dotted key grows with the square of its length.
         long_key = rf"(?m)^(?:[^.\n]*+\.){{{DATA_DEPTH}}}"

@@ -30,6 +30,9 @@ class YamlView(ParsedView):
 
         return sampled_node(self.text, pointer)
 
+    def value(self) -> Any:
+        return self.run(YamlView._value)[0]
+
     def _written(self, part: str) -> tuple[str, str, tuple[int, int] | None]:
         from lookonly._formats.yaml.parts import written_node
 

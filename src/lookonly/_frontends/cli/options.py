@@ -176,7 +176,7 @@ def _leading(tool: Tool) -> list[str]:
             leading.append(name)
         if not required:
             break
-    return leading
+    return [*leading, "other"] if tool._built_in and tool.name == "diff" else leading
 
 
 def _flag(name: str) -> str:

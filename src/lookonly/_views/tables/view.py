@@ -54,7 +54,10 @@ class TableView(PagedView):
         lines = BatchedLines(
             lambda start, most: table.run(table.lines, column, start, most), lambda: ask(table, table.count)
         )
-        return Content(lines, [heading] if column is None or self._is_lone else [], omissions=omissions)
+        notes = [heading] if column is None or self._is_lone else []
+        return Content(
+            lines, notes, omissions=omissions, grid=(names if column is None else [names[column]], ",")
+        )
 
     def describe(self, index: int) -> str:
         table = self.tables()[index]

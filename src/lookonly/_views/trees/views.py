@@ -77,6 +77,10 @@ class TreeView(DataView):
             return super().synopsis()
         return [shortened(part.description.partition(";")[0], 80) for part in islice(self.outline(None), 1)]
 
+    def value(self) -> Any:
+        """Return the whole value, for `diff`."""
+        raise NotImplementedError
+
     def members(self, pointer: str) -> Iterable[tuple[Any, Any]]:
         """Return every key or index at a pointer, each with its value or a sample of that."""
         value = self.sample(pointer).value

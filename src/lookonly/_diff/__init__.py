@@ -1,0 +1,1 @@
+"""The work behind `diff`. It compares what `read` shows, and knows no format by name."""
