@@ -1,11 +1,12 @@
 import argparse
 import sys
 
-from bench import context_cost, git, inputs, peers, report, workloads
+from bench import context_cost, git, inputs, logs, peers, report, workloads
 
 GROUPS = {
     "serving": workloads.serving,
     "log": workloads.large_log,
+    "levels": logs.counting,
     "search": workloads.searching,
     "data": workloads.large_data,
     "documents": workloads.documents,

@@ -140,3 +140,23 @@ def test_a_position_that_the_file_lacks_is_a_bad_argument(root, kit, arguments):
 def test_cr_ends_lines_also_when_the_first_is_long(root, kit):
     (root / "a.txt").write_bytes(b"x" * 70_000 + b"\rsecond\r")
     assert rows(kit.read("a.txt", start=2)) == [("2", "second")]
+
+
+def test_polling_from_the_last_line_gives_an_empty_page_and_then_the_new_lines(root, kit):
+    (root / "a.log").write_text("one\ntw")
+    empty = kit.read("a.log", start=3)
+    assert (rows(empty), empty.error, empty.next) == ([], None, None)
+    assert "read again with start=3. Line 2 has no line end" in empty
+    (root / "a.log").write_text("one\ntwo\nthree\n")
+    assert rows(kit.read("a.log", start=3)) == [("3", "three")]
+    assert "rotated" in failure(kit, "read", path="a.log", start=5).message
+
+
+def test_polling_a_huge_file_after_its_tail(root, kit, monkeypatch):
+    monkeypatch.setattr(text_module, "_NUMBERED_FROM_END", 1_000_000)
+    (root / "a.log").write_text(LOG)
+    tail = kit.read("a.log", start=-2)
+    assert (labels(tail), "start=0" in tail) == (["-2", "-1"], True)
+    for start in (0, COUNT + 1):
+        empty = kit.read("a.log", start=start)
+        assert (rows(empty), f"start={COUNT + 1}." in empty) == ([], True)

@@ -52,6 +52,12 @@ def view_of(file: File, mode: str = "auto", encoding: str | None = None) -> View
     return view.document() if mode == "document" else view.formulas() if mode == "formulas" else view
 
 
+def queried_view(file: File, encoding: str | None = None) -> View:
+    """Return the view whose tables SQL reads. Text in which its format finds none is plain text."""
+    view = view_of(file, encoding=encoding)
+    return PlainView(view.text) if isinstance(view, TextView) and not view.tables() else view
+
+
 def packed_view(file: File) -> View | None:
     """Return the view of a file that a signature or a plug-in identifies."""
     views = (_format(module).view(file) for module in _signed_modules(file.name, file.head))

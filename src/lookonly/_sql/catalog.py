@@ -7,7 +7,7 @@ from itertools import islice
 from lookonly._core.errors import LookError, did_you_mean
 from lookonly._core.wording import listed, shortened
 from lookonly._formats.opening import view_or_archive
-from lookonly._formats.recognition import view_of
+from lookonly._formats.recognition import queried_view
 from lookonly._formats.registry import by_suffix
 from lookonly._fs import File, Folder, Sandbox
 from lookonly._fs.files import FileChanged, suffix_of
@@ -52,7 +52,7 @@ class Catalog(ExitStack):
     def names(self) -> list[str]:
         """Return the tables that are here, as FROM takes them."""
         if self._file is not None:
-            return [table.name or "t" for table in view_of(self._file).tables()]
+            return [table.name or "t" for table in queried_view(self._file).tables()]
         if self._glob is not None:
             return ["t"]
         prefix = len(self._folder.path_of(""))
@@ -71,7 +71,7 @@ class Catalog(ExitStack):
         if self._glob is not None and name.lower() == "t":
             return self._files(self._glob, options)
         if self._file is not None:
-            view = view_of(self._file, encoding=options.get("encoding"))
+            view = queried_view(self._file, encoding=options.get("encoding"))
             is_own = name.lower() in ("t", self._file.name.lower().partition(".")[0])
             if view.listed_table(name) or (not is_own and "." not in name and view.unlisted_table(name)):
                 return [_table_in(view, name, options)]
@@ -150,13 +150,14 @@ class Catalog(ExitStack):
             raise LookError("not_found", f"{top.path} is a file: nothing lies under it.")
         depth = None if "**" in glob else len(steps) - fixed
         pattern = "/" + "/".join(steps[fixed:])
-        tables: list[Table] = []
         # Data is often kept out of git, so ignore rules do not apply.
-        for folder, name, kind in Walk(
-            top, glob=pattern, depth=depth, ignored=True, omissions=self.omissions
-        ):
-            if kind != "folder":
-                tables += self._member(folder.path_of(name), kind, glob, part, options)
+        walk = Walk(top, glob=pattern, depth=depth, ignored=True, omissions=self.omissions)
+        files = [(folder.path_of(name), kind) for folder, name, kind in walk if kind != "folder"]
+        # A last `*` means the files with a table's suffix or, failing those, with no format's: logs, part-0.
+        is_meant = _has_table_suffix if any(_has_table_suffix(path) for path, _ in files) else _is_unclaimed
+        tables: list[Table] = []
+        for path, kind in files:
+            tables += self._member(path, kind, not glob.endswith("*") or is_meant(path), part, options)
             if len(tables) > _MOST_FILES:
                 raise LookError("too_large", f"{glob} matches over {_MOST_FILES:,} files. Narrow it.")
         if not tables:
@@ -165,12 +166,12 @@ class Catalog(ExitStack):
             )
         return tables
 
-    def _member(self, path: str, kind: str, glob: str, part: str, options: Options) -> list[Table]:
+    def _member(self, path: str, kind: str, is_meant: bool, part: str, options: Options) -> list[Table]:
         name = path.rpartition("/")[2]
         if name.startswith(("._", "~$")):  # what macOS and Excel leave beside a file
             return []
         try:
-            if not glob.endswith("*") or _has_table_suffix(name):
+            if is_meant:
                 _, node = self._open(path)
                 if isinstance(node, File):
                     table = _table_of(node, part, options)
@@ -212,7 +213,7 @@ class _Reopened(File):
 
 
 def _table_of(file: File, part: str, options: Options) -> Table:
-    return _table_in(view_of(file, encoding=options.get("encoding")), part, options)
+    return _table_in(queried_view(file, encoding=options.get("encoding")), part, options)
 
 
 def _table_in(view: View, part: str, options: Options) -> Table:
@@ -233,6 +234,10 @@ def _table_in(view: View, part: str, options: Options) -> Table:
         raise LookError("not_found", f'{path} is one table: it has no "{shortened(part, 200)}" inside.')
     hint = f"{did_you_mean(part, names)} It holds {listed(names, 60)}."
     raise LookError("bad_argument", f'{path} has no table "{shortened(part, 200)}".{hint}')
+
+
+def _is_unclaimed(name: str) -> bool:
+    return by_suffix(name).module is None
 
 
 def _has_table_suffix(name: str) -> bool:

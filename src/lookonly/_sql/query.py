@@ -37,6 +37,8 @@ class Query:
         for reference in statement.references:
             table = self.table(reference.names, reference.options, statement.names("filename"))
             table.as_doubles, table.uses = statement.interpolates, statement.uses
+            for scan in table.scans:
+                scan.is_asked = lambda name: statement.names(name) or statement.describes
             statement.point(reference, table.name)
         if statement.reads_catalog:
             for name in list_tables().names[:_MOST_IN_CATALOG]:

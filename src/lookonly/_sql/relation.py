@@ -196,6 +196,8 @@ class Relation:
                     f"{each.expression} AS {identifier(each.name)}" for each in reading.fields
                 )
                 reader = f"{reading.reader}({urls}, hive_partitioning=false, {reading.options})"
+                for step in reading.steps:
+                    reader = f"(SELECT {step} FROM {reader})"
                 selects.append(f"SELECT {columns} FROM {reader} WHERE {reading.condition}")
         return " UNION ALL BY NAME ".join(selects) or "SELECT NULL::VARCHAR AS column_1 WHERE false"
 

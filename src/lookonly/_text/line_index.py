@@ -50,7 +50,7 @@ class LineIndex:
     def count(self) -> int:
         """Return the number of lines, scanning the rest of the file if need be."""
         self._scan_until(None)
-        return self._counts.before[-1] + self._ends_open()
+        return self._counts.before[-1] + self.ends_open()
 
     def offset_of(self, number: int) -> int | None:
         """Return where line `number` begins, or None if fewer line ends come before the end."""
@@ -79,7 +79,7 @@ class LineIndex:
 
     def offset_from_end(self, lines: int) -> tuple[int, int]:
         """Return where the last `lines` lines begin, and how many there are: fewer in a short file."""
-        wanted = lines + 1 - self._ends_open()
+        wanted = lines + 1 - self.ends_open()
         end = self._file.size
         end -= (end - self._begin) % len(self._newline)
         found, size = 0, HEAD
@@ -91,12 +91,12 @@ class LineIndex:
             if found + here >= wanted:
                 return offset + self._after(block, found + here - wanted + 1), lines
             found, end, size = found + here, offset, BLOCK
-        return self._begin, found + self._ends_open()
+        return self._begin, found + self.ends_open()
 
     def _weight(self, _: _Counts) -> int:
         return 40 * (self._file.known_size or 0) // BLOCK
 
-    def _ends_open(self) -> bool:
+    def ends_open(self) -> bool:
         """Whether the last line has no line end."""
         size, unit = self._file.size, len(self._newline)
         return size > self._begin and self._file.read_at(max(size - unit, 0), unit) != self._newline

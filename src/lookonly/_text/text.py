@@ -117,7 +117,7 @@ class Text:
         A negative `start` counts from the end. In a large file whose lines have not been counted, the
         numbers yielded are then negative too.
         """
-        if start < 0 and self.seekable and self.file.size > _NUMBERED_FROM_END and not self.index.counted:
+        if start < 0 and self.is_huge and not self.index.counted:
             offset, lines = self.index.offset_from_end(-start)
             return self._lines(offset, -lines if offset > self.encoding.mark else 1, column)
         if start < 0:
@@ -128,6 +128,11 @@ class Text:
             return self._lines(self.encoding.mark, start, column, skip=start - 1)
         found = self.index.offset_of(start)
         return iter(()) if found is None else self._lines(found, start, column)
+
+    @property
+    def is_huge(self) -> bool:
+        """Whether its tail is numbered from the end until its lines have been counted."""
+        return self.seekable and self.file.size > _NUMBERED_FROM_END
 
     @property
     def extends_ascii(self) -> bool:

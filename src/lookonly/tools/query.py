@@ -7,7 +7,7 @@ PRIVILEGE = Privilege.READ_FILES
 
 
 def run(ctx: Call, path: str, sql: str, start: int = 1) -> Reply:
-    """Run one SELECT (DuckDB SQL) on CSV, JSON, JSONL, Parquet, spreadsheets or SQLite, of any size.
+    """Run one SELECT (DuckDB SQL) on CSV, JSON, JSONL, Parquet, spreadsheets, SQLite or logs, of any size.
 
     Args:
         path: A file is table t; sheets and SQLite tables keep their names. Under a folder, name

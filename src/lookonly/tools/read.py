@@ -12,9 +12,11 @@ from lookonly._formats.opening import open_view
 from lookonly._formats.recognition import view_of
 from lookonly._fs import Folder
 from lookonly._fs.compression import Truncated, readable_part
+from lookonly._text import Text
 from lookonly._views.view import Section, Span, TextView, View
 
 PRIVILEGE = Privilege.READ_FILES
+_UNCOUNTED = "Lines are numbered from the end. To poll for new ones, start=0 gives the number to go on from."
 
 
 def run(
@@ -42,14 +44,14 @@ def run(
         mode: text: raw lines; document: HTML as Markdown; bytes: hex; image: draw a PDF page;
             formulas: of a sheet.
     """
-    if start == 0:
-        raise LookError("bad_argument", "start counts from 1, or from -1 at the end; it cannot be 0.")
     for name, value in (("limit", limit), ("column", column)):
         if value is not None and value < 1:
             raise LookError("bad_argument", f"{name} must be 1 or more, not {value}.")
     part = part or None
     try:
         with open_view(ctx.sandbox, path, mode, encoding, part) as view:
+            if start == 0:
+                return _after_tail(ctx, view, part)
             if isinstance(view, Folder):
                 return _list(ctx, view, part, start, limit)
             if mode == "image" or view.is_picture:
@@ -64,6 +66,25 @@ def run(
             cut = view_of(readable_part(file, error), mode, encoding)
             rows = _rows_before(error, cut, start, column or 1)
             return ctx.pager.page(f"{cut.title} · incomplete", rows, limit=limit, column=column or 1)
+
+
+def _after_tail(ctx: Call, view: View | Folder, part: str | None) -> Reply:
+    """Answer a poll from the line after -1, in a file so large that its tail is numbered from the end."""
+    if part or not (isinstance(view, TextView) and view.text.is_huge):
+        raise LookError("bad_argument", "start counts from 1, or from -1 at the end; it cannot be 0.")
+    last = view.text.count()
+    recent = (
+        f"start={max(last - 49, 1)} reads the last 50, with any added since you last read; start=1, the top."
+    )
+    return ctx.pager.page(view.title, [note(_how_to_poll(view.text), 1), note(recent, 1)])
+
+
+def _how_to_poll(text: Text) -> str:
+    last = text.count()
+    advice = f"No lines after line {last:,} yet. To poll, read again with start={last + 1}."
+    if text.seekable and text.index.ends_open():
+        return f"{advice} Line {last:,} has no line end, so it may still grow."
+    return advice
 
 
 def _rows_before(error: Truncated, cut: View, start: int, column: int) -> Iterator[Row]:
@@ -102,19 +123,25 @@ def _section_rows(view: View, section: Section, part: str | None, start: int, co
     lines = content.lines.read(start, column)
     first = next(lines, None)
     if first is None and start > 1:
+        if isinstance(content.lines, Text) and start == content.lines.count() + 1 and not section.name:
+            yield note(_how_to_poll(content.lines), start, part)
+            return
         where = f"{section.name} of {view.file.path}" if section.name else view.file.path
         hint = (
             "Each part is numbered from 1: name one with part."
             if section.name
             else "start=-50 reads the end."
         )
+        if isinstance(view, TextView) and content.lines is view.text:
+            hint += " If it was longer before, it has been rotated or truncated: start=1 reads it anew."
         size = counted(content.lines.count(), "line")
         if isinstance(content.lines, Span):
             where, size = f"this part of {where}", f"it ends at line {content.lines.count():,}"
         raise LookError("bad_argument", f"start is {start:,}, past the end of {where} ({size}). {hint}")
     number = first[0] if first else 1
     reminder = content.reminder if number != 1 and start != 1 else None
-    for text in filter(None, (section.name, *content.remarks, reminder)):
+    uncounted = _UNCOUNTED if number < 0 and start < 0 else None
+    for text in filter(None, (section.name, *content.remarks, reminder, uncounted)):
         yield note(text, number, part)
     if first:
         yield Row(number, first[1], number, part)

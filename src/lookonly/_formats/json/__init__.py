@@ -4,16 +4,19 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from lookonly._core.properties import cached_property
-from lookonly._formats.json.kinds import json_kind
+from lookonly._formats.json.kinds import has_record_lines, json_kind
 from lookonly._formats.registry import by_suffix
 from lookonly._fs import File
 from lookonly._text import Text
 from lookonly._views.trees.views import Shown, TreeView
+from lookonly._views.view import Part
 
 if TYPE_CHECKING:
     from lookonly._formats.json.scanner import Scanner
     from lookonly._views.tables.table import Table
     from lookonly._views.trees.shape import Sample
+
+__all__ = ["JsonLinesView", "has_record_lines", "recognises", "shown_as_json", "view"]
 
 
 class _TabularView(TreeView):
@@ -89,6 +92,15 @@ class JsonLinesView(_TabularView):
         return [
             parse_json(line, self.file.path, []) for line in self.text.whole().split("\n") if line.strip()
         ]
+
+    def outline(self, part: str | None) -> Iterable[Part]:
+        return super().outline(part) if part else [*super().outline(None), *self.log_outline()]
+
+    def log_outline(self) -> list[Part]:
+        """Return the time span, levels and patterns, if the records are a log."""
+        from lookonly._formats.json.logs import log_summary
+
+        return [Part(None, line) for line in log_summary(self.text)]
 
 
 def shown_as_json(written: str, file: File, pointer: str, remark: str) -> Shown:

@@ -10,6 +10,7 @@ _LONGEST_FIRST_RECORD = MB
 _OPENS_JSON = r'\s*(?:\[\s*)*(?:\{\s*(?:"(?:[^"\\\n]|\\.)*"\s*:|\}|//|/\*)|(?<=[\[\s])(?:"|[-\d.eE+]+\s*,))'
 _TWO_LINES = r"\s*(?:\{[^\r\n]*\}|\[[^\r\n]*\])[ \t]*(?:[\r\n][ \t]*)+[\[{]"
 _PRETTY_PRINTED = r"\s*[\[{][ \t]*[\r\n]|\s*\[[^\r\n]*,[ \t]*[\r\n]"
+_RECORD_LINE = r'(?m)^\{ ?"[^\n]*\}[ \t\r]*$(?!\n\s*[,\]}])'
 _OPENS_VALUE = r'\s*(?:[\[{"]|-?[0-9]|null|true|false)'
 
 
@@ -17,6 +18,16 @@ def json_kind(text: Text, claimed: str | None = None) -> str | None:
     """Return "json", "jsonl" or None. `claimed`, which the extension says, holds unless disproved."""
     key = (text.file.key, "JSON kind", text.encoding, claimed)
     return CACHE.get(key, lambda: _kind(text, claimed))
+
+
+def has_record_lines(text: Text) -> bool:
+    """Whether whole objects on lines of their own make up much of a text, as in a log with a banner."""
+    head = _opening(text, len(text.file.head))
+    if "\n{" not in head or re.match(_PRETTY_PRINTED, head) or re.match(r"\s*\[\s*\{", head):
+        return False
+    records = len(re.findall(_RECORD_LINE, head))
+    others = len(re.findall(r"\n\S", "\n" + head)) - records
+    return records > 1 and (records > others or (head.startswith("{") and 4 * records > others))
 
 
 def is_spread(text: Text) -> bool:
@@ -40,7 +51,8 @@ def _kind(text: Text, claimed: str | None) -> str | None:
         return None
     longer = _opening(text)
     opening = (longer if "\n" in longer else head).lstrip()
-    return "jsonl" if re.match(_TWO_LINES, opening) or _first_of_several(opening) else "json"
+    is_lines = re.match(_TWO_LINES, opening) or _first_of_several(opening) or has_record_lines(text)
+    return "jsonl" if is_lines else "json"
 
 
 def _first_of_several(opening: str) -> int:

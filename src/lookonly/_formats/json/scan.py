@@ -13,6 +13,7 @@ from itertools import islice
 from lookonly._core.limits import MB
 from lookonly._core.wording import listed
 from lookonly._formats.json.nested_types import LONG_INTEGER, double_places, may_hold_long_integer, retyped
+from lookonly._formats.json.records import record_lines
 from lookonly._formats.json.scanner import Scanner
 from lookonly._fs import File
 from lookonly._text import Text
@@ -27,6 +28,8 @@ from lookonly._worker.engine import Engine, Stream
 
 _SURVEYED_BYTES = 256 * MB
 _SAMPLED_RECORDS = 100_000
+_LOG_COLUMNS = ("line", "time", "level", "message", "pattern")
+_LINE_KEY = "\x01line"
 # Formats that no string has, since DuckDB would settle 01-02-2024 by a silent guess.
 _DETECTION = "dateformat='\x01%Y', timestampformat='\x01%Y', field_appearance_threshold=0"
 _HOLDS: dict[str, Holds] = {
@@ -54,13 +57,14 @@ class JsonScan(TextScan):
         engine: Engine,
         table: Table,
         text: Text,
-        records: Callable[[list[str]], Iterator[object]],
+        records: Callable[[list[str]], Iterator[tuple[int, object]]],
         is_lines: bool,
     ) -> None:
         super().__init__(engine, table, text)
         self._records = records
         self._is_lines = is_lines
         self._found = self._learned(_Findings)
+        self._assumptions: Sequence[str] = ()
 
     def reading(self) -> Reading:
         if not any(map(str.strip, self.text.chunks())):
@@ -85,10 +89,15 @@ class JsonScan(TextScan):
             nested = [(name, kind) for name, kind in keys if kind not in _HOLDS]
             found.long = self._long_places(nested, options) if _may_round(nested, content) else {}
         fields = [Field(name, identifier(name), _HOLDS.get(kind, "values")) for name, kind in keys]
+        added = self._log_columns(keys)
+        if "line" in added:
+            self.url = self.engine.register(Stream(self._numbered_lines), self.table.label)
+            options, keys = f"format='newline_delimited', {self._row_limit}", [*keys, (_LINE_KEY, "BIGINT")]
+        fields += (Field(name, expression, "values") for name, expression in added.items())
         return Reading("read_json", _typed(options, keys, found.long.__contains__), tuple(fields))
 
     def omissions(self) -> Sequence[Omission]:
-        notes = list(self._found.warnings)
+        notes = [*self._found.warnings, *self._assumptions]
         if self._is_sampled:
             notes.append(f"The keys are those of the first {_SAMPLED_RECORDS:,} records.")
         if long := dict.fromkeys((self._found.long or {}).values()):
@@ -116,6 +125,20 @@ class JsonScan(TextScan):
     @property
     def _is_sampled(self) -> bool:
         return self.size > _SURVEYED_BYTES and not self._found.needs_every_record
+
+    def _log_columns(self, keys: list[tuple[str, str]]) -> dict[str, str]:
+        """Return SQL for each column of a log that the query asks for and that no key has the name of."""
+        taken = {name.lower() for name, _ in keys}
+        wanted = [name for name in _LOG_COLUMNS if name not in taken and self.is_asked(name)]
+        if not wanted or not self._is_lines or self.table.name:
+            return {}
+        from lookonly._formats.json.logs import log_of
+
+        if (log := log_of(self.text)) is None:
+            return {}
+        self._assumptions = log.assumptions if "time" in wanted else ()
+        expressions = {"line": f"{identifier(_LINE_KEY)}::BIGINT", **log.expressions()}
+        return {name: expressions[name] for name in wanted}
 
     def _took_records_for_maps(self, keys: list[tuple[str, str]]) -> bool:
         is_map = len(keys) == 1 and keys[0][0] == "json" and keys[0][1].startswith("MAP(")
@@ -151,10 +174,23 @@ class JsonScan(TextScan):
         return Stream(Stretch(scanner.file, node.start, scanner.end_of(node)).blocks)
 
     def _lines(self) -> Iterator[bytes]:
+        return _encoded(line for _, line in self._rewritten())
+
+    def _numbered_lines(self) -> Iterator[bytes]:
+        """Give each record one more key, for its line's number."""
+        lines = self._rewritten() if self._found.needs_our_parser else record_lines(self.text)
+        key = json_text(_LINE_KEY)
+        members = ((number, line.strip().removeprefix("{")) for number, line in lines)
+        return _encoded(f"{{{key}:{number}{'' if rest == '}' else ','}{rest}" for number, rest in members)
+
+    def _rewritten(self) -> Iterator[tuple[int, str]]:
         self._found.warnings = []
-        values = self._records(self._found.warnings)
-        while batch := [json_text(value) + "\n" for value in islice(values, 256)]:
-            yield re.sub(rb"\\ud[89a-f][0-9a-f]{2}", _mended, "".join(batch).encode())
+        return ((number, json_text(value)) for number, value in self._records(self._found.warnings))
+
+
+def _encoded(lines: Iterator[str]) -> Iterator[bytes]:
+    while batch := list(islice(lines, 256)):
+        yield re.sub(rb"\\ud[89a-f][0-9a-f]{2}", _mended, ("\n".join(batch) + "\n").encode())
 
 
 def _typed(options: str, keys: list[tuple[str, str]], is_text: Callable[[str], bool]) -> str:

@@ -1,6 +1,6 @@
 """JSON records as a table: those of JSON Lines, or the items of an array at any pointer."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,8 @@ from lookonly._formats.json.values import parse_json
 from lookonly._text import Text
 from lookonly._text.utf8 import as_utf8
 from lookonly._views.tables.rows import cached
-from lookonly._views.tables.table import Column, Table
+from lookonly._views.tables.table import Column
+from lookonly._views.tables.text_table import TextTable
 from lookonly._views.trees.faults import warn_once
 
 if TYPE_CHECKING:
@@ -20,23 +21,14 @@ if TYPE_CHECKING:
     from lookonly._worker.engine import Engine
 
 
-class JsonTable(Table):
+class JsonTable(TextTable):
     """Its name is the pointer. A record that is no object is one column, `json`."""
 
     kind = "JSON"
 
     def __init__(self, text: Text, pointer: str, is_lines: bool) -> None:
-        super().__init__(text.file, pointer)
+        super().__init__(text, pointer)
         self.is_lines = is_lines
-        self._encoding = text.encoding
-
-    @property
-    def key(self) -> Hashable:
-        return super().key, self._encoding
-
-    @property
-    def text(self) -> Text:
-        return Text(self.file, self._encoding)
 
     def columns(self) -> Sequence[Column]:
         keys = cached((self.key, "keys"), lambda: {key: None for each in self._objects() for key in each})
@@ -51,12 +43,17 @@ class JsonTable(Table):
 
         return JsonScan(engine, self, self.text, self.records, self.is_lines)
 
-    def records(self, warnings: list[str]) -> Iterator[Any]:
-        """Yield the records by our own parser, which takes comments and passes over a few broken lines."""
-        return self._lines(warnings) if self.is_lines and not self.name else self._items(warnings)
+    def records(self, warnings: list[str]) -> Iterator[tuple[int, Any]]:
+        """Yield the records by our own parser, which takes comments and passes over a few broken lines.
+
+        Each comes with its line's number, or 0 if it is an item of an array.
+        """
+        if self.is_lines and not self.name:
+            return self._lines(warnings)
+        return ((0, item) for item in self._items(warnings))
 
     def _objects(self) -> Iterator[dict[str, Any]]:
-        return (each if isinstance(each, dict) else {"json": each} for each in self.records([]))
+        return (each if isinstance(each, dict) else {"json": each} for _, each in self.records([]))
 
     def _items(self, warnings: list[str]) -> Iterator[Any]:
         scanner = Scanner(as_utf8(self.text), self.text.newline)
@@ -65,18 +62,26 @@ class JsonTable(Table):
         for warning in scanner.warnings:
             warn_once(warnings, warning.rstrip("."))
 
-    def _lines(self, warnings: list[str]) -> Iterator[Any]:
+    def _lines(self, warnings: list[str]) -> Iterator[tuple[int, Any]]:
         good = bad = first = 0
         fault = None
         for number, line in record_lines(self.text):
             try:
                 value = parse_json(line, self.file.path, warnings, number)
+                if not isinstance(value, dict) and self._is_log():
+                    raise LookError("bad_format", f"line {number} of {self.file.path} is no record.")
             except LookError as error:
                 bad, first, fault = bad + 1, first or number, fault or error
                 warnings[:] = [each for each in warnings if not each.startswith("Left out")]
                 warnings.append(f"Left out {counted(bad, 'line')} of broken JSON (first at line {first}).")
             else:
                 good += 1
-                yield value
-        if fault and bad > good:
+                yield number, value
+        if fault and bad > good and not self._is_log():
             raise fault
+
+    def _is_log(self) -> bool:
+        """The stack traces in one may well have more lines than its records."""
+        from lookonly._formats.json.logs import log_of
+
+        return log_of(self.text) is not None

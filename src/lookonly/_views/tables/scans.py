@@ -39,12 +39,16 @@ class Field(NamedTuple):
 
 
 class Reading(NamedTuple):
-    """The pieces of `SELECT fields FROM reader([url], options) WHERE condition`."""
+    """The pieces of `SELECT fields FROM reader([url], options) WHERE condition`.
+
+    `steps` are select lists that the reader's rows pass through first, in turn.
+    """
 
     reader: str
     options: str
     fields: tuple[Field, ...]
     condition: str = "true"
+    steps: tuple[str, ...] = ()
 
 
 @dataclass
@@ -62,6 +66,7 @@ class Scan:
         url: Its name in the engine's file system, set by `reading`.
         head_url: A name that gives its first rows at less cost, if there is one.
         delimiter: What divides its cells, if anything: a semicolon speaks for a decimal comma.
+        is_asked: Whether the query asks for a column, for one that `*` alone should not show.
     """
 
     url = head_url = delimiter = ""
@@ -69,6 +74,7 @@ class Scan:
     def __init__(self, engine: Engine, table: Table) -> None:
         self.engine = engine
         self.table = table
+        self.is_asked: Callable[[str], bool] = lambda _: False
         self._needs = self._learned(_Needs)
 
     @cached_property
