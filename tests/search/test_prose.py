@@ -2,6 +2,9 @@
 
 import io
 import random
+import re
+import shutil
+import subprocess
 
 import pytest
 from replies import CORPORA, follow, hits, labels, needs_corpora, notes, rows, texts
@@ -96,11 +99,12 @@ def test_a_phrase_is_found_across_colour_codes(root, kit, filler):
 
 
 def other_readers_text(path):
-    """Runs of words by pypdf, python-docx and python-pptx."""
+    """Runs of words by poppler, python-docx and python-pptx."""
     if path.suffix == ".pdf":
-        import pypdf
-
-        return [page.extract_text() for page in pypdf.PdfReader(path).pages[:10]]
+        done = subprocess.run(
+            ["pdftotext", "-enc", "UTF-8", path, "-"], capture_output=True, encoding="utf-8"
+        )
+        return re.split("\n\n|\f", done.stdout)
     if path.suffix == ".docx":
         import docx
 
@@ -115,17 +119,18 @@ def other_readers_text(path):
 
 
 @needs_corpora
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="poppler is not installed")
 def test_phrases_that_another_reader_takes_from_public_documents_are_found():
-    kit, chance, passages = Toolkit(CORPORA, timeout=170), random.Random(14), []
-    for folder in ("documents", "hard-documents"):
-        for path in sorted((CORPORA / folder).rglob("*")):
-            if path.suffix in (".pdf", ".docx", ".pptx") and "pass" not in path.name:
-                name = path.relative_to(CORPORA).as_posix()
-                passages += [
-                    (name, text.split()) for text in other_readers_text(path) if len(text.split()) >= 8
-                ]
+    kit, chance, documents = Toolkit(CORPORA, timeout=170), random.Random(14), {}
+    for path in sorted(
+        path for folder in ("documents", "hard-documents") for path in (CORPORA / folder).rglob("*")
+    ):
+        if path.suffix in (".pdf", ".docx", ".pptx") and "pass" not in path.name:
+            passages = [text.split() for text in other_readers_text(path) if len(text.split()) >= 8]
+            documents |= {path.relative_to(CORPORA).as_posix(): passages} if passages else {}
     missed = []
-    for name, words in chance.choices(passages, k=500):
+    for name in chance.choices(list(documents), k=500):
+        words = chance.choice(documents[name])
         length = chance.randint(4, 8)
         first = chance.randrange(len(words) - length + 1)
         phrase = " ".join(words[first : first + length])

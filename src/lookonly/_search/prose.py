@@ -7,7 +7,7 @@ from itertools import pairwise
 from lookonly._search.words import UNSPACED
 
 _LONGEST_PHRASE = 400
-_PLAIN_FORMS = str.maketrans(
+_PLAIN_FORMS = (
     dict.fromkeys("‘’‚‛′´ʼ", "'")
     | dict.fromkeys("“”„‟″«»", '"')
     | dict.fromkeys("‐‑‒–—−", "-")
@@ -26,7 +26,9 @@ _SPACE, _WRAP = r"[ \t\n]", r"(?: *\n[ \n]*)?"
 def as_read(text: str) -> str:
     """Return Markdown without its marks, and with plain letters, quotes and hyphens."""
     if not text.isascii():
-        text = unicodedata.normalize("NFKC", text.translate(_PLAIN_FORMS))
+        for form, plain in _PLAIN_FORMS.items():  # many times faster than str.translate
+            text = text.replace(form, plain)
+        text = "\n".join([unicodedata.normalize("NFKC", line) for line in text.split("\n")])
     if "[" in text or "(" in text:
         text = _WRAPPED.sub(r"\1\2\3", _ASIDES.sub("", text))
     text = _LINE_MARKS.sub("", text)
@@ -38,10 +40,14 @@ def as_read(text: str) -> str:
 def phrase_regex(literal: str) -> str | None:
     """Spell a literal so that it matches `as_read` text across wraps and hyphenation.
 
-    None means that it is no phrase: it is very long, or a mark at its edge would be lost.
+    None means that it is no phrase: it is very long, or so short that a mark at its edge matters.
     """
     bare = literal.strip()
-    if not 0 < len(bare) <= _LONGEST_PHRASE or bare[0] in _MARKS or bare[-1] in _MARKS:
+    if len(bare.split()) > 2:
+        bare = re.sub(r"(?<=[^\W\d])-$", "", bare)  # copied up to a line's end
+    elif bare.strip(_MARKS) != bare:
+        return None
+    if len(bare) > _LONGEST_PHRASE:
         return None
     # A hyphen between letters, or a dash between spaces, counts as part of the gap.
     pieces = re.findall(r"((?<=[^\W\d])-\s*(?=[^\W\d])|\s+-\s+|\s*)(\S)", as_read("." + bare)[1:].strip())

@@ -21,7 +21,7 @@ class HeadedView(TextView):
         raise NotImplementedError
 
     def synopsis(self) -> list[str]:
-        titles = self.parts()[:1] if (self.file.known_size or MB) < MB else []
+        titles = [] if self.file.read_at(MB, 1) else self.parts()[:1]
         return [*(f'"{title.name}"' for title in titles), *super().synopsis()]
 
     def parts(self) -> Sequence[Part]:

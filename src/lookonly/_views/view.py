@@ -6,6 +6,7 @@ from functools import partial
 from itertools import islice, takewhile
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from lookonly._core.limits import MB
 from lookonly._core.errors import LookError, did_you_mean
 from lookonly._core.properties import cached_property
 from lookonly._core.reply import Image
@@ -340,8 +341,7 @@ class TextView(LinedView):
         return self.text.facts + ([] if count is None else [counted(count, "line")])
 
     def synopsis(self) -> list[str]:
-        count = self.text.known_count
-        return [] if count is None else [counted(count, "line")]
+        return [] if self.file.read_at(MB, 1) else [counted(self.text.count(), "line")]
 
     def content(self) -> Content:
         return Content(self.text)

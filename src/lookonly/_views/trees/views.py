@@ -73,7 +73,7 @@ class TreeView(DataView):
         raise NotImplementedError
 
     def synopsis(self) -> list[str]:
-        if (self.file.known_size or _SYNOPSIS_BYTES) >= _SYNOPSIS_BYTES:
+        if self.file.read_at(_SYNOPSIS_BYTES, 1):
             return super().synopsis()
         return [shortened(part.description.partition(";")[0], 80) for part in islice(self.outline(None), 1)]
 
