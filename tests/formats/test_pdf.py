@@ -4,19 +4,10 @@ import json
 import pytest
 from PIL import Image
 from replies import failure, follow, header, joined, labels, notes, rows, texts
-from reportlab.lib.utils import ImageReader
-from samples.documents import lines_page, mail_of, pdf_of, picture_of
+from samples.documents import lines_page, mail_of, pdf_of
+from samples.pdfs import lines_of, placed, scan, tagged_pdf
 
 from lookonly import Toolkit
-
-
-@pytest.fixture
-def lines_of(kit, root):
-    def read(draw):
-        (root / "a.pdf").write_bytes(pdf_of(draw))
-        return texts(kit.read("a.pdf"))
-
-    return read
 
 
 @pytest.fixture
@@ -28,18 +19,6 @@ def book(root):
     )
     (root / "book.pdf").write_bytes(pdf_of(*pages))
     return "book.pdf"
-
-
-def placed(*items):
-    def draw(canvas):
-        for x, y, text in items:
-            canvas.drawString(x, y, text)
-
-    return draw
-
-
-def scan(canvas):
-    canvas.drawImage(ImageReader(io.BytesIO(picture_of("PNG"))), 0, 0, 595, 842)
 
 
 @pytest.mark.parametrize(
@@ -95,106 +74,108 @@ def test_a_stamp_does_not_pass_for_the_text_of_a_scan(kit, root):
     assert "Most of this page is a picture" in kit.read("a.pdf")
 
 
+def test_nor_does_a_long_stamp_and_a_search_says_so(kit, root):
+    stamp = [
+        (20, 830 - 6 * line, f"Case 1:24-cv-0042 Document 7 Filed 03/01/24 line {line} " * 3)
+        for line in range(5)
+    ]
+    (root / "a.pdf").write_bytes(
+        pdf_of(lambda canvas: (scan(canvas), canvas.setFontSize(5), placed(*stamp)(canvas)))
+    )
+    assert "whose text is not read" in notes(kit.read("a.pdf"))[-1]
+    assert "scanned text" in kit.search("indemnity")
+
+
+@pytest.mark.parametrize("is_under", [False, True])
+def test_the_ocr_layer_of_a_scan_is_read_and_named(kit, root, is_under):
+    def draw(canvas):
+        text = canvas.beginText(60, 700)
+        text.setTextRenderMode(0 if is_under else 3)
+        text.textLines("Dear Bo,\nThe pier is sound.")
+        steps = [lambda: scan(canvas), lambda: canvas.drawText(text)]
+        for step in steps[::-1] if is_under else steps:
+            step()
+
+    assert lines_of(kit, root, draw) == ["Dear Bo,", "The pier is sound."]
+    assert "OCR layer" in notes(kit.read("a.pdf"))[-1]
+
+
+def typeset(*lines):
+    """A line that starts with # is set large, with ## bold, and the rest plain."""
+
+    def draw(canvas):
+        for number, line in enumerate(lines):
+            marks, _, title = line.partition(" ")
+            canvas.setFont(
+                *{"#": ("Helvetica", 17), "##": ("Helvetica-Bold", 11)}.get(marks, ("Helvetica", 11))
+            )
+            canvas.drawString(60, 780 - 22 * number, title if line.startswith("#") else line)
+
+    return draw
+
+
+def prose(name, count):
+    return [f"The {name} clause goes on at line {number}" for number in range(count)]
+
+
+@pytest.fixture
+def contract(root):
+    pages = (
+        typeset("# Terms", *prose("first", 5), "## Payment", *prose("second", 25)),
+        typeset(*prose("third", 30)),
+        typeset(*prose("fourth", 20), "## Notice", *prose("fifth", 3)),
+        typeset("# Annex", "## Table 1: Rates", *prose("sixth", 3)),
+    )
+    (root / "contract.pdf").write_bytes(pdf_of(*pages))
+    return "contract.pdf"
+
+
+def test_outline_without_bookmarks_finds_headings_by_their_type(kit, contract):
+    assert rows(kit.outline(contract)) == [
+        ("Terms", "h1 · pages 1-3"),
+        ("Payment", "h2 · pages 1-3"),
+        ("Notice", "h2 · page 3"),
+        ("Annex", "h1 · page 4"),
+    ]
+    assert labels(kit.outline(contract, "Terms")) == ["Terms", "Payment", "Notice"]
+
+
+@pytest.mark.parametrize("budget", [1000, 20_000])
+def test_a_heading_is_read_from_its_line_to_the_next_heading(root, contract, budget):
+    shown = joined(follow(Toolkit(root, budget=budget), "read", path=contract, part="Payment"))
+    assert [text for _, text in shown] == [
+        "Payment",
+        *prose("second", 25),
+        *prose("third", 30),
+        *prose("fourth", 20),
+    ]
+    assert shown[0][0] == "7"
+
+
+def test_a_running_head_is_a_heading_once(kit, root):
+    (root / "a.pdf").write_bytes(
+        pdf_of(*(typeset("# Acme Report", *prose(name, 3), f"## On {name}") for name in "abc"))
+    )
+    assert labels(kit.outline("a.pdf")) == ["Acme Report", "On a", "On b", "On c"]
+
+
+def test_tags_name_headings_that_look_like_the_text(kit, root):
+    tags = [("H1", (60, 700, "Scope")), ("P", (60, 680, "All of it.")), ("H2", (60, 660, "Limits"))]
+    (root / "a.pdf").write_bytes(tagged_pdf(tags))
+    assert rows(kit.outline("a.pdf")) == [("Scope", "h1 · page 1"), ("Limits", "h2 · page 1")]
+
+
+def test_an_outline_of_headings_names_the_scans_between_them(kit, root):
+    (root / "a.pdf").write_bytes(pdf_of(typeset("# One", *prose("a", 3), "# Two"), scan))
+    assert "page 2" in notes(kit.outline("a.pdf"))[-1]
+
+
 def test_drawing_says_when_it_shows_one_page_of_several(kit, book):
     assert "only page 1 is drawn" in header(kit.read(book, mode="image"))
     assert "only" not in header(kit.read(book, "page 2", mode="image"))
 
 
-CELLS = [
-    (60 + 120 * column, 700 - 16 * row, text)
-    for row, cells in enumerate(
-        [("Item", "In", "Out"), ("Bolt", "", "12"), ("Nut", "7", ""), ("Pin", "1", "2")]
-    )
-    for column, text in enumerate(cells)
-    if text
-]
-GRID = ["| Item | In | Out |", "| Bolt |  | 12 |", "| Nut | 7 |  |", "| Pin | 1 | 2 |"]
-
-
-@pytest.mark.parametrize("cells", [CELLS, sorted(CELLS, key=lambda cell: cell[0])], ids=["rows", "columns"])
-def test_a_table_keeps_its_empty_cells_in_any_order_of_drawing(kit, lines_of, cells):
-    assert lines_of(placed(*cells)) == GRID
-    assert "guessed" in header(kit.read("a.pdf"))
-
-
-@pytest.mark.parametrize("degrees", [90, 180, 270])
-def test_a_table_is_found_on_a_turned_page(lines_of, degrees):
-    def draw(canvas):
-        canvas.translate(300, 400)
-        canvas.rotate(degrees)
-        canvas.translate(-200, -680)
-        placed(*CELLS)(canvas)
-
-    assert lines_of(draw) == GRID
-
-
-def test_a_heading_set_left_stays_over_figures_set_right(lines_of):
-    def draw(canvas):
-        placed((60, 700, "Item"), (200, 700, "Qty"), (300, 700, "Unit"))(canvas)
-        for y, name, count in ((684, "Bolt", "12"), (668, "Nut", "7")):
-            placed((60, y, name), (300, y, "kg"))(canvas)
-            canvas.drawRightString(270, y, count)
-
-    assert lines_of(draw) == ["| Item | Qty | Unit |", "| Bolt | 12 | kg |", "| Nut | 7 | kg |"]
-
-
-def test_columns_of_prose_are_read_one_after_the_other(lines_of):
-    items = [
-        (x, 700 - 14 * line, f"The {side} column goes on at line {line}")
-        for x, side in ((50, "left"), (320, "right"))
-        for line in range(12 if side == "left" else 3)
-    ]
-    assert lines_of(placed(*items)) == [text for *_, text in items]
-
-
-def test_a_watermark_stays_out_of_the_lines_that_it_crosses(lines_of):
-    prose = [f"Clause {number} holds for the whole term." for number in range(9)]
-
-    def draw(canvas):
-        lines_page(prose)(canvas)
-        canvas.translate(100, 680)
-        canvas.rotate(45)
-        canvas.drawString(0, 0, "DRAFT FOR REVIEW")
-
-    assert lines_of(draw) == [*prose, "DRAFT FOR REVIEW"]
-
-
-def test_a_word_broken_at_a_line_end_is_whole_again(lines_of):
-    lines = ["Example: an exam-", "ple of the well-", "known kind, which is well-known"]
-    assert lines_of(lines_page(lines)) == [
-        "Example: an example",
-        "of the well-known",
-        "kind, which is well-known",
-    ]
-
-
-def test_a_hyphen_that_may_be_real_stays_and_a_search_finds_either_spelling(kit, lines_of):
-    lines = ["no resignation: they re-", "sign the re-", "sult of COVID-", "19 and anti-", "Soviet work"]
-    shown = lines_of(lines_page(lines))
-    assert shown[:2] == ["no resignation: they re-sign", "the re-sult"]
-    assert shown[-1] == "[hyphenated at a line's end, so perhaps: resign, result]"
-    assert texts(kit.search("re-sign")) == shown[:1]
-    assert texts(kit.search("result")) == shown[-1:]
-
-
-def test_wide_spaces_that_line_up_in_prose_make_no_table(lines_of):
-    words = [(x, y, "and so it ends.") for y in (700, 686, 672) for x in (60, 152)]
-    assert lines_of(placed(*words)) == ["and so it ends. and so it ends."] * 3
-
-
-def test_an_exponent_is_not_read_as_another_digit(lines_of):
-    def draw(canvas):
-        text = canvas.beginText(60, 700)
-        for words, size, rise in (("about 10", 12, 0), ("6", 8, 5), (" cells", 12, 0)):
-            text.setFont("Helvetica", size)
-            text.setRise(rise)
-            text.textOut(words)
-        canvas.drawText(text)
-
-    assert lines_of(draw) == ["about 10⁶ cells"]
-
-
-def test_fields_comments_and_links_are_shown(lines_of):
+def test_fields_comments_and_links_are_shown(kit, root):
     def draw(canvas):
         canvas.drawString(60, 700, "Claim")
         canvas.acroForm.textfield(name="name", value="Ann Lee", x=60, y=600)
@@ -202,7 +183,7 @@ def test_fields_comments_and_links_are_shown(lines_of):
         canvas.textAnnotation("Too high")
         canvas.linkURL("https://example.com/terms", (60, 690, 100, 710))
 
-    assert lines_of(draw) == [
+    assert lines_of(kit, root, draw) == [
         "Claim",
         "[field name: Ann Lee]",
         "[field agreed: ticked (Yes)]",

@@ -9,11 +9,12 @@ from lookonly._core.errors import LookError, did_you_mean
 from lookonly._core.limits import DEFAULT_BUDGET
 from lookonly._core.wording import counted, shortened
 from lookonly._fs import File
+from lookonly._views.omissions import Omission
 from lookonly._views.view import Content, LineList, PagedView
 from lookonly._worker import in_worker
 
-Leaf = tuple[list[str], list[str]]
-"""The lines of a page or slide, and notes on them."""
+Leaf = tuple[list[str], Sequence[str | Omission]]
+"""The lines of a page or slide, and notes on them or on what they leave out."""
 
 
 class BatchedView(PagedView):
@@ -73,7 +74,10 @@ class BatchedView(PagedView):
 
     def load(self, index: int) -> Content:
         lines, notes = self.leaf(index)
-        return Content(LineList(lines), notes)
+        omissions = [note for note in notes if isinstance(note, Omission)]
+        return Content(
+            LineList(lines), [note for note in notes if isinstance(note, str)], omissions=omissions
+        )
 
     def describe(self, index: int) -> str:
         lines = self.leaf(index)[0]
@@ -82,6 +86,10 @@ class BatchedView(PagedView):
 
     def leaf(self, index: int) -> Leaf:
         return CACHE.get((self.file.key, "leaf", index), lambda: self._fetch(index), _weight)
+
+    def keep(self, index: int, leaf: Leaf) -> None:
+        """Cache a leaf that was converted along with something else."""
+        CACHE.put((self.file.key, "leaf", index), leaf, _weight(leaf))
 
     def _fetch(self, index: int) -> Leaf:
         stop = min(self._wanted.stop, index + self._most_in_batch) if index in self._wanted else index + 1
@@ -92,11 +100,11 @@ class BatchedView(PagedView):
             if error.kind not in ("bad_format", "internal"):
                 raise
             if stop == index + 1:
-                return [], [error.message]
+                return [], [Omission(error.message, unread=f"a damaged {self.noun}")]
             self._most_in_batch = 1
             return self._fetch(index)
         for later, leaf in enumerate(leaves[1:], index + 1):
-            CACHE.put((self.file.key, "leaf", later), leaf, _weight(leaf))
+            self.keep(later, leaf)
         return leaves[0]
 
 

@@ -1,18 +1,40 @@
-"""PDF files, as text by page. A bookmark is a part too, and `image` mode draws a page."""
+"""PDF files, as text by page. A bookmark or heading is a part too, and `image` mode draws a page.
 
+`content.py` lists the steps that turn a page into lines.
+"""
+
+import json
+import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from lookonly._core.cache import CACHE
+from lookonly._core.deadline import checkpoint
 from lookonly._core.errors import LookError
 from lookonly._core.properties import cached_property
 from lookonly._core.reply import Image
-from lookonly._core.wording import listed
+from lookonly._core.wording import counted, listed
 from lookonly._formats.pdf import pages
-from lookonly._formats.pdf.bookmarks import bookmark_parts
+from lookonly._formats.pdf.headings import NO_TYPE, PageType, headings_of
+from lookonly._formats.pdf.parts import (
+    Catalogue,
+    Chapter,
+    Mark,
+    Summary,
+    chapter_named,
+    chapters_of,
+    nested_in,
+)
+from lookonly._formats.pdf.picture import page_picture
 from lookonly._fs import File
 from lookonly._views.batches import BatchedView
-from lookonly._views.view import Content, Part
+from lookonly._views.omissions import Omission
+from lookonly._views.view import Content, Part, Section, Span
 from lookonly._worker import in_worker
+
+_MOST_PAGES_FOR_HEADINGS = 300
+_PAGES_IN_TRIP = 20
+_NEVER_A_HEADING = re.compile(r"(?i)(?:table|page) \d+")
 
 
 class PdfView(BatchedView):
@@ -20,96 +42,160 @@ class PdfView(BatchedView):
     noun = "page"
     convert = staticmethod(pages.page_text)
 
-    _has_tables = False
+    def __init__(self, file: File) -> None:
+        super().__init__(file)
+        self._later_facts: dict[str, None] = {}
+        self._named: dict[str | None, Chapter] = {}
 
     def count(self) -> int:
-        return self._summary[0]
+        return self._summary.pages
 
     def facts(self) -> list[str]:
-        guesses = ["tables guessed from the layout"] * self._has_tables
-        return [*super().facts(), *self._summary[1], *guesses]
+        facts = super().facts()
+        if self._summary.is_cut_short:
+            facts.append("its end is missing, so pages may be incomplete")
+        if self._summary.is_xfa_form:
+            facts.append("an XFA form, whose content is not shown")
+        if self._summary.attachments:
+            facts.append(f"{self._summary.attachments} attached, not shown")
+        return [*facts, *self._later_facts]
 
     def load(self, index: int) -> Content:
         content = super().load(index)
-        self._has_tables = self._has_tables or any(line.startswith("| ") for line in self.leaf(index)[0])
-        return content._replace(notes=[self._with_advice(note, index) for note in content.notes])
+        if any(line.startswith("| ") for line in self.leaf(index)[0]):
+            self._later_facts["tables guessed from the layout"] = None
+        omissions = [self._with_advice(omission, index) for omission in content.omissions]
+        return content._replace(omissions=omissions if index else [*self._beside_the_pages(), *omissions])
 
     def describe(self, index: int) -> str:
-        return (
-            'no text; mode="image" shows it'
-            if pages.SCANNED in self.leaf(index)[1]
-            else super().describe(index)
-        )
+        notes = self.leaf(index)[1]
+        if pages.SCANNED in notes:
+            return 'no text; mode="image" shows it'
+        return super().describe(index) + (" (mostly a picture)" if pages.MOSTLY_PICTURE in notes else "")
+
+    def sections(self, part: str | None) -> Iterable[Section]:
+        indexes = self.select(part)
+        load = partial(self._load_within, self._named[part]) if part in self._named else self.load
+        return (Section(self.names[index], partial(load, index)) for index in indexes)
 
     def outline(self, part: str | None) -> Iterable[Part]:
         if part is None:
             return self._whole_outline()
-        names = [bookmark.name for bookmark in self._bookmarks]
-        inner = self._under(names.index(part)) if part in names else ()
-        return [*inner] or super().outline(part)
+        self.select(part)
+        inner = nested_in(self._named[part], self._chapters) if part in self._named else []
+        return [each.part for each in inner] or super().outline(part)
 
     def range_named(self, part: str) -> range:
-        for wanted in (part, part.removesuffix("..")):
-            found = [each for each in self._bookmarks if each.name == wanted]
-            found = found or [
-                each for each in self._bookmarks if (each.name or "").casefold() == wanted.casefold()
-            ]
-            if found:
-                return range(found[0].first - 1, found[0].last if wanted == part else self.count())
-        raise self.no_such_part(part, (each.name or "" for each in self._bookmarks))
+        # Looking for headings reads every page, and each query asks whether its table's name is one.
+        chapters = (
+            [] if _NEVER_A_HEADING.fullmatch(part) and not self._catalogue.bookmarks else self._chapters
+        )
+        found = chapter_named(part, chapters, self.count())
+        if found is None:
+            raise self.no_such_part(part, (each.name for each in chapters))
+        self._named[part] = found
+        return range(found.first.page - 1, found.last.page)
+
+    def part_from(self, name: str, part: str | None) -> str:
+        if part in self._named and self._named[part].last.line:
+            return self._named[part].resumed_at(name)
+        return super().part_from(name, part)
 
     def picture(self, part: str | None) -> Image:
         wanted = self.select(part)
         if not wanted:
             raise LookError("bad_format", f"{self.file.path} has no pages.")
         if len(wanted) > 1:
-            self._summary = self.count(), [*self._summary[1], f"only {self.names[wanted[0]]} is drawn"]
-        return Image(*in_worker(pages.page_picture, self.file, wanted[0]))
+            self._later_facts[f"only {self.names[wanted[0]]} is drawn"] = None
+        return Image(*in_worker(page_picture, self.file, wanted[0]))
 
     @cached_property
-    def _summary(self) -> tuple[int, list[str]]:
+    def _summary(self) -> Summary:
         return CACHE.get((self.file.key, "PDF"), lambda: in_worker(pages.summary, self.file))
 
     @cached_property
-    def _catalogue(self) -> pages.Catalogue:
+    def _catalogue(self) -> Catalogue:
         return CACHE.get(
             (self.file.key, "PDF catalogue"),
             lambda: in_worker(pages.catalogue, self.file),
-            lambda made: 300 * len(made[1]),
+            lambda made: 300 * len(made.bookmarks),
         )
 
     @cached_property
-    def _bookmarks(self) -> list[Part]:
-        return bookmark_parts(self._catalogue[1], self.count())
+    def _chapters(self) -> list[Chapter]:
+        """The bookmarks, or else the headings."""
+        marks = self._catalogue.bookmarks or CACHE.get(
+            (self.file.key, "PDF headings"), self._find_headings, lambda made: 300 * len(made)
+        )
+        return chapters_of(marks, self.count())
+
+    @property
+    def _pages_for_headings(self) -> range:
+        return range(min(self.count(), _MOST_PAGES_FOR_HEADINGS))
+
+    def _find_headings(self) -> list[Mark]:
+        types: list[PageType] = []
+        for start in self._pages_for_headings[::_PAGES_IN_TRIP]:
+            checkpoint("finding headings", start)
+            batch = self._pages_for_headings[start : start + _PAGES_IN_TRIP]
+            try:
+                converted = in_worker(pages.pages_with_type, self.file, batch)
+            except LookError as error:
+                # A page that crashes the parser is named when it is read, and must not hide the others.
+                if error.kind not in ("bad_format", "internal"):
+                    raise
+                types += [NO_TYPE] * len(batch)
+                continue
+            for index, (leaf, page_type) in zip(batch, converted, strict=True):
+                self.keep(index, leaf)
+                types.append(page_type)
+        return headings_of(types)
 
     def _whole_outline(self) -> Iterator[Part]:
-        about, _, attached = self._catalogue
+        about, bookmarks, attached = self._catalogue
         if about:
             yield Part(None, about)
         if attached:
             yield Part(None, f"Files attached to it, which are not shown: {listed(attached)}")
-        if self._bookmarks:
+        is_partial = self.count() > _MOST_PAGES_FOR_HEADINGS
+        if self._chapters:
+            where = f" of the first {_MOST_PAGES_FOR_HEADINGS} pages" if is_partial else ""
+            what = "Bookmarks" if bookmarks else f"Headings{where}, guessed from their tags or type"
             yield Part(
                 None,
-                'Bookmarks. Pages count from the start of the file; "page 1" and "page 1-3" are parts too.',
+                f'{what}. Pages count from the start of the file; "page 1" and "page 1-3" are parts too.',
             )
-            yield from self._bookmarks
-        else:
+            yield from (each.part for each in self._chapters)
+        if bookmarks:
+            return
+        if is_partial or len(self._chapters) < max(2, self.count() / 2):
             yield from super().outline(None)
+        elif unread := [self.names[at] for at in self._pages_for_headings if self._has_unread_text(at)]:
+            yield Part(None, f'Not all text could be read on {listed(unread)}; mode="image" shows a page.')
 
-    def _under(self, index: int) -> list[Part]:
-        """Return a bookmark and those nested in it, or nothing if none is."""
-        levels = [level for level, *_ in self._catalogue[1]]
-        stop = next((at for at in range(index + 1, len(levels)) if levels[at] <= levels[index]), len(levels))
-        return self._bookmarks[index:stop] if stop > index + 1 else []
+    def _has_unread_text(self, index: int) -> bool:
+        return any(isinstance(note, Omission) and note.unread for note in self.leaf(index)[1])
 
-    def _with_advice(self, note: str, index: int) -> str:
-        if note not in pages.BETTER_SEEN:
-            return note
-        import json
+    def _load_within(self, chapter: Chapter, index: int) -> Content:
+        content = self.load(index)
+        return content._replace(
+            lines=Span(content.lines, *chapter.lines_on(index + 1, content.lines.count()))
+        )
 
+    def _beside_the_pages(self) -> Iterator[Omission]:
+        if self._summary.is_xfa_form:
+            yield Omission("The form itself is XFA, and is not shown.", unread="an XFA form")
+        if count := self._summary.attachments:
+            what = f"Not shown: {counted(count, 'attached file')}."
+            yield Omission(what, "outline gives the names.", unread="attached files")
+
+    def _with_advice(self, omission: Omission, index: int) -> Omission:
+        if omission not in pages.BETTER_SEEN:
+            return omission
         call = {"path": self.file.path, "part": self.names[index], "mode": "image"}
-        return f"{note} To see it: read {json.dumps(call, ensure_ascii=False, separators=(',', ':'))}"
+        return omission._replace(
+            call=f"To see it: read {json.dumps(call, ensure_ascii=False, separators=(',', ':'))}"
+        )
 
 
 def view(file: File) -> PdfView:

@@ -6,7 +6,8 @@ from typing import Any
 
 import pypdfium2.raw as pdfium
 
-from lookonly._formats.pdf.pages import wide_text
+from lookonly._formats.pdf.geometry import Box
+from lookonly._formats.pdf.native import wide_text
 from lookonly._views import markup
 
 _TICKED = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
@@ -14,15 +15,32 @@ _TICKED = (pdfium.FPDF_FORMFIELD_CHECKBOX, pdfium.FPDF_FORMFIELD_RADIOBUTTON)
 
 def annotation_lines(document: Any, page: Any, text: str) -> list[str]:
     """Return a line for each annotation that says something that the page's `text` does not."""
-    lines: list[str] = []
+    lines = [line for annotation in _annotations(page) for line in _described(document, annotation, text)]
+    # A link or field may be drawn in several places.
+    return list(dict.fromkeys(lines))
+
+
+def struck_out(page: Any) -> Iterator[Box]:
+    """Yield the lines that a reviewer drew through text."""
+    quad = pdfium.FS_QUADPOINTSF()
+    for annotation in _annotations(page):
+        if pdfium.FPDFAnnot_GetSubtype(annotation) == pdfium.FPDF_ANNOT_STRIKEOUT:
+            for index in range(pdfium.FPDFAnnot_CountAttachmentPoints(annotation)):
+                pdfium.FPDFAnnot_GetAttachmentPoints(annotation, index, quad)
+                xs, ys = (quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4)
+                if abs(quad.x2 - quad.x1) > abs(quad.y2 - quad.y1):
+                    yield min(xs), sum(ys) / 4, max(xs), sum(ys) / 4
+                else:
+                    yield sum(xs) / 4, min(ys), sum(xs) / 4, max(ys)
+
+
+def _annotations(page: Any) -> Iterator[Any]:
     for index in range(pdfium.FPDFPage_GetAnnotCount(page)):
         annotation = pdfium.FPDFPage_GetAnnot(page, index)
         try:
-            lines += _described(document, annotation, text)
+            yield annotation
         finally:
             pdfium.FPDFPage_CloseAnnot(annotation)
-    # A link or field may be drawn in several places.
-    return list(dict.fromkeys(lines))
 
 
 def _described(document: Any, annotation: Any, text: str) -> Iterator[str]:

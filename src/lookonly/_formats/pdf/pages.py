@@ -1,167 +1,121 @@
-"""Opens a PDF with PDFium, and reads or draws a page. Runs in the worker."""
+"""What the view asks of the worker. PDFium is imported there only, so each function imports what it uses."""
 
-import ctypes
+import gc
 import re
-from collections.abc import Callable, Iterator
-from contextlib import closing
-from typing import Any
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
 
-from lookonly._core.cache import CACHE
-from lookonly._core.errors import LookError
-from lookonly._core.limits import MB
-from lookonly._core.wording import shortened
-from lookonly._formats.pdf.bookmarks import Bookmark
+from lookonly._formats.pdf.geometry import area, intersection
+from lookonly._formats.pdf.headings import NO_TYPE, PageType
+from lookonly._formats.pdf.parts import Catalogue, Summary
 from lookonly._fs import File
 from lookonly._views.batches import Leaf
-from lookonly._views.markup import one_line
+from lookonly._views.omissions import Omission
 from lookonly._views.symbol_fonts import with_guesses
 
-Catalogue = tuple[str, list[Bookmark], list[str]]
-"""The title and author, the bookmarks, and the names of attached files."""
+if TYPE_CHECKING:
+    from lookonly._formats.pdf.content import PageContent
 
-SCANNED = "This page has no text: it is a scan or a drawing."
-_MOSTLY_PICTURE = "Most of this page is a picture, whose text is not shown."
-_GARBLED = "This page's fonts do not say which characters they draw, so its text is unreliable."
-BETTER_SEEN = (SCANNED, _MOSTLY_PICTURE, _GARBLED)
+SCANNED = Omission("This page has no text: it is a scan or a drawing.", unread="scanned text")
+MOSTLY_PICTURE = Omission("Most of this page is a picture, whose text is not read.", unread="scanned text")
+OCR_LAYER = Omission(
+    "This page is a scan. Its text is the file's own invisible OCR layer, which may be wrong."
+)
+GARBLED = Omission(
+    "This page's fonts do not say which characters they draw, so its text is unreliable.",
+    unread="garbled text",
+)
+UNNAMED_LETTERS = Omission(
+    "A font does not say which letters it draws where \ufffd stands.", unread="unnamed letters"
+)
+BETTER_SEEN = (SCANNED, MOSTLY_PICTURE, OCR_LAYER, GARBLED, UNNAMED_LETTERS)
+_DAMAGED = Omission("This page is damaged, and cannot be read.", unread="a damaged page")
 
-_READ_WHOLE_BYTES = MB
-# An open document holds a descriptor, and every font and object that it has parsed.
-_OPEN_DOCUMENT_BYTES = 8 * MB
 _FEW_CHARACTERS = 400
-_DEEPEST_BOOKMARK = 64
-_TOP_MARGIN = 0.05  # of a page's height; text may lie above a point that is lower
+_OUTLINED_LETTERS = 300  # paths, on a page whose text was turned into curves
+_UNNAMED_IN_WORD = re.compile(r"\ufffd(?:[^\W\d]{2}|(?<=[^\W\d]{3}.))")
 
 
-def summary(file: File) -> tuple[int, list[str]]:
-    """Return the number of pages, and what the header should say."""
-    import pypdfium2.raw as pdfium
+def summary(file: File) -> Summary:
+    from lookonly._formats.pdf import document
 
-    document = _open(file)
-    facts = []
-    if b"%%EOF" not in file.read_at(max(file.size - 4096, 0), 4096):
-        facts.append("its end is missing, so pages may be incomplete")
-    if document.get_formtype() == pdfium.FORMTYPE_XFA_FULL:
-        facts.append("an XFA form, whose content is not shown")
-    if attached := document.count_attachments():
-        facts.append(f"{attached} attached, not shown")
-    return len(document), facts
+    return document.summary(file)
 
 
 def catalogue(file: File) -> Catalogue:
-    import pypdfium2.raw as pdfium
+    from lookonly._formats.pdf import document
 
-    document = _open(file)
-    about = "; ".join(
-        f"{key.lower()}: {shortened(value, 200)}"
-        for key in ("Title", "Author", "Subject")
-        if (value := one_line(wide_text(pdfium.FPDF_GetMetaText, document, key.encode())))
-    )
-    attached = (pdfium.FPDFDoc_GetAttachment(document, at) for at in range(document.count_attachments()))
-    names = [one_line(wide_text(pdfium.FPDFAttachment_GetName, each)) for each in attached]
-    return about, list(_bookmarks(document)), names
+    return document.catalogue(file)
 
 
 def page_text(file: File, index: int) -> Leaf:
+    with _without_collections():
+        return _read(file, index, with_type=False)[0]
+
+
+def pages_with_type(file: File, indexes: range) -> list[tuple[Leaf, PageType]]:
+    """Return each page's text, and the lines that may be its headings."""
+    return [_read(file, index, with_type=True) for index in indexes]
+
+
+def _read(file: File, index: int, with_type: bool) -> tuple[Leaf, PageType]:
     import pypdfium2
-    import pypdfium2.raw as pdfium
 
     from lookonly._formats.pdf.annotations import annotation_lines
-    from lookonly._formats.pdf.words import page_lines
+    from lookonly._formats.pdf.content import PageContent
+    from lookonly._formats.pdf.document import open_document, page_label
+    from lookonly._formats.pdf.typography import page_type
 
-    document = _open(file)
+    document = open_document(file)
     try:
         page = document[index]
     except pypdfium2.PdfiumError:
-        return [], ["This page is damaged, and cannot be read."]
+        return ([], [_DAMAGED]), NO_TYPE
     with closing(page), closing(page.get_textpage()) as characters:
-        lines = page_lines(characters.raw)
-        text = "\n".join(lines)
-        notes = _remarks(page, text)
-        if _GARBLED not in notes and not text.isascii():
+        content = PageContent(page, characters, document.is_tagged())
+        lines, text = content.lines, "\n".join(content.lines)
+        notes = list(_remarks(content))
+        if GARBLED not in notes and not text.isascii():
             lines = [with_guesses(line) for line in lines]
-        lines += annotation_lines(document, page, text)
-    label = one_line(wide_text(pdfium.FPDF_GetPageLabel, document, index))
-    return lines, notes if label in ("", str(index + 1)) else [f"numbered {label} in print", *notes]
+        lines = lines + annotation_lines(document, page, text)
+        if (label := page_label(document, index)) not in ("", str(index + 1)):
+            notes.insert(0, f"numbered {label} in print")
+        return (lines, notes), page_type(content) if with_type and GARBLED not in notes else NO_TYPE
 
 
-def page_picture(file: File, index: int) -> tuple[bytes, str]:
-    from lookonly._formats.image.encoding import LONGEST_SIDE, encoded
-
-    with closing(_open(file)[index]) as page:
-        # Half a pixel short, since PDFium rounds a size up.
-        scale = (LONGEST_SIDE - 0.5) / max(page.get_size())
-        return encoded(page.render(scale=scale, rev_byteorder=True).to_pil(), is_photo=False)[:2]
-
-
-def wide_text(getter: Callable[..., int], *arguments: object) -> str:
-    """Call one of PDFium's functions that fill a buffer with UTF-16."""
-    size = getter(*arguments, None, 0)
-    if size <= 2:
-        return ""
-    buffer = (ctypes.c_ushort * (size // 2))()
-    getter(*arguments, buffer, size)
-    return bytes(buffer)[:-2].decode("utf-16-le", "replace")
-
-
-def _open(file: File) -> Any:
-    return CACHE.get((file.key, "open PDF"), lambda: _load(file), lambda _: _OPEN_DOCUMENT_BYTES)
-
-
-def _load(file: File) -> Any:
-    import pypdfium2
-    import pypdfium2.raw as pdfium
-
-    is_read_whole = file.fd is None or file.size <= _READ_WHOLE_BYTES
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """A page makes thousands of objects and no cycles, so collecting meanwhile only costs time."""
+    gc.disable()
     try:
-        document = pypdfium2.PdfDocument(file.read_all() if is_read_whole else file.stream())
-    except pypdfium2.PdfiumError as error:
-        if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
-            cause = "is an encrypted PDF. Ask for a copy without a password."
-        elif error.err_code == pdfium.FPDF_ERR_SUCCESS:
-            cause = "is a PDF with no pages."
-        else:
-            cause = 'is a truncated or corrupt PDF. Get a new copy; mode="bytes" shows what is there.'
-        raise LookError("bad_format", f"{file.path} {cause}") from None
-    if document.get_formtype() != pdfium.FORMTYPE_NONE:
-        document.init_forms()
-    return document
+        yield
+    finally:
+        gc.enable()
 
 
-def _remarks(page: Any, text: str) -> list[str]:
-    import pypdfium2.raw as pdfium
-
-    if not text:
-        return [SCANNED if pdfium.FPDFPage_CountObjects(page) > 0 else "This page is blank."]
+def _remarks(content: "PageContent") -> Iterator[str | Omission]:
+    graphics, text = content.graphics, content.characters.text
+    count = len(text) - text.count(" ") - text.count("\n") - text.count("\r")
+    if not count:
+        is_drawn_on = graphics.pictures or graphics.shapes or graphics.lines or graphics.fills
+        yield SCANNED if is_drawn_on or (graphics.count and not content.lines) else "This page is blank."
+    elif content.unseen.has_ocr_layer:
+        yield OCR_LAYER
+    elif _is_mostly_picture(content, count):
+        yield MOSTLY_PICTURE
     if not text.isascii() and len(re.findall("[\ufffd\ue000-\uf8ff]", text)) > len(text) / 4:
-        return [_GARBLED]
-    if len(text) < _FEW_CHARACTERS:
-        bounds = (each.get_bounds() for each in page.get_objects([pdfium.FPDF_PAGEOBJ_IMAGE], max_depth=3))
-        covered = sum((right - left) * (top - bottom) for left, bottom, right, top in bounds)
-        if covered > page.get_width() * page.get_height() / 3:
-            return [_MOSTLY_PICTURE]
-    return []
+        yield GARBLED
+    elif "\ufffd" in text and _UNNAMED_IN_WORD.search(text):
+        yield UNNAMED_LETTERS
 
 
-def _bookmarks(document: Any) -> Iterator[Bookmark]:
-    """One that leads nowhere only groups others, so it begins where the next does."""
-    import pypdfium2.raw as pdfium
-
-    waiting: list[tuple[int, str]] = []
-    for entry in document.get_toc(max_depth=_DEEPEST_BOOKMARK):
-        waiting.append((entry.level + 1, wide_text(pdfium.FPDFBookmark_GetTitle, entry)))
-        destination = entry.get_dest()
-        index = destination.get_index() if destination else None
-        if index is not None and index < len(document):
-            is_at_top = _is_at_top(destination, document, index)
-            yield from ((level, title, index + 1, is_at_top) for level, title in waiting)
-            waiting.clear()
-
-
-def _is_at_top(destination: Any, document: Any, index: int) -> bool:
-    import pypdfium2.raw as pdfium
-
-    mode, position = destination.get_view()
-    size = pdfium.FS_SIZEF()
-    if mode != pdfium.PDFDEST_VIEW_XYZ or not pdfium.FPDF_GetPageSizeByIndexF(document, index, size):
-        return False
-    return bool(len(position) > 1 and position[1] >= size.height * (1 - _TOP_MARGIN))
+def _is_mostly_picture(content: "PageContent", characters: int) -> bool:
+    graphics, page = content.graphics, max(area(content.box), 1)
+    if characters < _FEW_CHARACTERS and graphics.count - len(graphics.texts) > _OUTLINED_LETTERS + characters:
+        return True
+    pictured = sum(area(intersection(box, content.box)) for _, box in graphics.pictures) / page
+    if pictured < 1 / 3 or characters < _FEW_CHARACTERS:
+        return pictured >= 1 / 3
+    # A court's or an archive's stamp can be long, but it takes little room.
+    return pictured > 0.6 and sum(area(each.box) for each in graphics.texts) < 0.08 * page

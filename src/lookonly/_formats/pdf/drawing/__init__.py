@@ -1,0 +1,1 @@
+"""What a page draws besides its characters, as far as that bears on reading them."""
