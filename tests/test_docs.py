@@ -62,7 +62,8 @@ def test_the_demo_shows_every_tool_and_one_refusal():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_and_named_tests_exist(page):
     text = re.sub(r"(?ms)^```.*?^```$", "", page.read_text("utf-8"))
-    paths = [page.parent / link for link in re.findall(r"\]\((?!https?:)([^)#]+)", text)]
+    prose = re.sub(r"`[^`\n]*`", "", text)
+    paths = [page.parent / link for link in re.findall(r"\]\((?!https?:)([^)#]+)", prose)]
     paths += [PROJECT / path for path in re.findall(r"`((?:tests|bench|examples)/[\w/.]+)", text)]
     assert [path for path in paths if not path.exists()] == []
 

@@ -99,6 +99,14 @@ def test_a_total_row_is_flagged_and_an_option_that_means_nothing_is_refused(root
     )
 
 
+def test_a_header_of_two_rows_is_joined(root, kit):
+    head = [["", "Last year", "Last year", "Later"], ["item", "sold", "kept", "sold"]]
+    (root / "a.docx").write_bytes(docx([[*head, *([f"no {n}", "1", "2", "3"] for n in "abc")]]))
+    reply = kit.query("a.docx", "FROM t")
+    assert notes(reply)[-1] == "columns: item,Last year sold,Last year kept,Later sold"
+    assert len(rows(reply)) == 3
+
+
 def test_a_heading_keeps_its_name(root, kit):
     (root / "a.md").write_bytes(b"# Table 1\n\n" + markdown([STAFF]))
     assert labels(kit.outline("a.md")) == ["Table 1", "table 1#2"]

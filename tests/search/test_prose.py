@@ -118,6 +118,12 @@ def other_readers_text(path):
     return [shape.text_frame.text for shape in shapes if shape.has_text_frame]
 
 
+def is_prose(words):
+    """Poppler reads a table down its columns, and reverses Arabic ligatures: neither gives a phrase."""
+    ordinary = [word for word in words if re.fullmatch(r"[a-zà-ÿ]{2,}[.,]?", word)]
+    return len(words) >= 8 and 2 * len(ordinary) > len(words)
+
+
 @needs_corpora
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="poppler is not installed")
 def test_phrases_that_another_reader_takes_from_public_documents_are_found():
@@ -126,7 +132,7 @@ def test_phrases_that_another_reader_takes_from_public_documents_are_found():
         path for folder in ("documents", "hard-documents") for path in (CORPORA / folder).rglob("*")
     ):
         if path.suffix in (".pdf", ".docx", ".pptx") and "pass" not in path.name:
-            passages = [text.split() for text in other_readers_text(path) if len(text.split()) >= 8]
+            passages = list(filter(is_prose, map(str.split, other_readers_text(path))))
             documents |= {path.relative_to(CORPORA).as_posix(): passages} if passages else {}
     missed = []
     for name in chance.choices(list(documents), k=500):

@@ -11,7 +11,7 @@ _PLAIN_FORMS = (
     dict.fromkeys("‘’‚‛′´ʼ", "'")
     | dict.fromkeys("“”„‟″«»", '"')
     | dict.fromkeys("‐‑‒–—−", "-")
-    | dict.fromkeys("\xad\u200b\u200c\u200d\u200e\u200f\ufeff", "")
+    | dict.fromkeys("\xad\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e\ufeff", "")
 )
 # None of these reaches over a line end, so lines keep their numbers.
 _ASIDES = re.compile(r"\[(?:\^|comment\b|deleted: )[^\[\]\n]*+\]|!\[[^\[\]\n]*+\]\([^()\n]*+\)")

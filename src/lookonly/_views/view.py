@@ -6,8 +6,8 @@ from functools import partial
 from itertools import islice, takewhile
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from lookonly._core.limits import MB
 from lookonly._core.errors import LookError, did_you_mean
+from lookonly._core.limits import MB
 from lookonly._core.properties import cached_property
 from lookonly._core.reply import Image
 from lookonly._core.wording import counted, escape_name, listed, shortened, size_text

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from lookonly._core.cache import CACHE
@@ -19,6 +20,7 @@ _RULE = re.compile(r"[> \t]*(?=.*\|)\|? *:?-+:? *(?:\| *:?-+:? *)*\|?\s*")
 _LINK = re.compile(r"(?<!!)\[([^\[\]]+)\]\((?:[^()\s]|\([^()\s]*\))+\)")
 _EMPHASIS = re.compile(r"(?<![\w*`])(\*{1,3}|`)(?=[^\s*])(.+?)(?<=[^\s*])\1(?![\w*`])")
 _MARGIN_LINES = 4  # of page numbers and running heads, between two pieces of one table
+_MOST_HEADER_ROWS = 3
 _SECTIONS_OUTLINED = 300
 
 
@@ -51,10 +53,12 @@ class DocumentTable(MemoryTable):
         grid = [[cell.strip() or None for cell in row] for row in found.rows[skip:]]
         first, is_named = find_layout(grid[:100], titles=skip is None and header is None)
         is_named = is_named if header is None else header
-        self._omissions = [*found.omissions, *_doubts(found.name, grid, first, is_named, header is None)]
-        head = [cell or "" for cell in grid[first]] if is_named and grid else []
-        names = column_names((" ".join(name.split()) for name in head), max(map(len, grid), default=0))
-        body = [row + [None] * (len(names) - len(row)) for row in grid[first + is_named :] if any(row)]
+        height = _header_height(grid[first : first + 25]) if is_named else 0
+        self._omissions = [*found.omissions, *_doubts(found.name, grid, first, height, header is None)]
+        labels = (dict.fromkeys(filter(None, cells)) for cells in zip_longest(*grid[first : first + height]))
+        head = (" ".join(" ".join(each).split()) for each in labels)
+        names = column_names(head, max(map(len, grid), default=0))
+        body = [row + [None] * (len(names) - len(row)) for row in grid[first + height :] if any(row)]
         super().__init__(file, found.name, kind, names, body)
 
     @property
@@ -203,21 +207,35 @@ def _free_name(view: View, name: str) -> str:
     return name + "#2"
 
 
+def _header_height(rows: list[list[str | None]]) -> int:
+    """A header row with a name that spans columns goes on in the row of words below it."""
+    height = 1
+    while height < min(len(rows), _MOST_HEADER_ROWS):
+        columns = list(zip_longest(*rows[:height]))
+        is_spanning = len(set(columns)) < len(columns) or not all(map(any, columns[1:]))
+        if not (is_spanning and has_second_header(rows[height:])):
+            break
+        height += 1
+    return height
+
+
 def _doubts(
-    name: str, grid: list[list[str | None]], first: int, is_named: bool, is_guess: bool
+    name: str, grid: list[list[str | None]], first: int, height: int, is_guess: bool
 ) -> list[Omission]:
     doubts = []
     if titles := [" ".join(filter(None, row)) for row in grid[:first] if any(row)]:
         quoted = shortened(" / ".join(titles), 200)
         what = f'Skipped {counted(len(titles), "title row")} above the header: "{quoted}".'
         doubts.append(Omission(what, f"read_csv('{name}', skip=0) keeps them."))
-    if is_guess and not is_named:
+    if is_guess and not height:
         what = "The first row looks like data, so the columns are numbered."
         doubts.append(Omission(what, f"read_csv('{name}', header=true) takes it for the header."))
-    body = [row for row in grid[first + is_named :] if any(row)]
-    if is_named and has_second_header(body[:20]):
+    body = [row for row in grid[first + height :] if any(row)]
+    if height > 1:
+        doubts.append(Omission(f"The column names are joined from {height} header rows."))
+    if height and has_second_header(body[:20]):
         what = "Row 1 looks like units or a second header; it was kept as data."
-        doubts.append(Omission(what, f"read_csv('{name}', skip={first + 1}) makes it the header."))
+        doubts.append(Omission(what, f"read_csv('{name}', skip={first + height}) makes it the header."))
     if totals := [str(number) for number, row in enumerate(body, 1) if is_total(row)]:
         rows = (
             f"Rows {listed(totals, 8)} look like totals"
