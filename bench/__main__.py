@@ -1,7 +1,7 @@
 import argparse
 import sys
 
-from bench import context_cost, git, inputs, logs, peers, report, workloads
+from bench import context_cost, git, inputs, logs, peers, report, tables, workloads
 
 GROUPS = {
     "serving": workloads.serving,
@@ -9,6 +9,7 @@ GROUPS = {
     "levels": logs.counting,
     "search": workloads.searching,
     "data": workloads.large_data,
+    "tables": tables.tables,
     "documents": workloads.documents,
     "python": workloads.python_objects,
     "git": git.repository,

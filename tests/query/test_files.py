@@ -6,6 +6,8 @@ from contextlib import closing
 from datetime import date, timedelta
 
 import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from replies import failure, header, notes, texts
 from samples.query import parquet
@@ -223,3 +225,26 @@ def test_the_first_sheet_names_the_others_and_shows_durations_as_read_does(ask):
     reply = ask(book, name="a.xlsx")
     assert texts(reply) == ["30:00:00"]
     assert '"Data"' in notes(reply)[0]
+
+
+def test_a_glob_unites_rotated_files(root, kit):
+    (root / "access.log").write_text("path,status,ms\n/a,200,1\n/b,404,2\n")
+    (root / "access.log.1").write_text("path,status,ms\n/c,200,3\n/d,200,4\n")
+    (root / "access.log.2.gz").write_bytes(gzip.compress(b"path,status,ms\n/e,200,5\n/f,500,6\n"))
+    assert texts(kit.query(".", "SELECT count(*), sum(ms) FROM read_csv('access.log*')")) == ["6,21"]
+
+
+def test_a_parquet_duration_keeps_its_unit(root, kit):
+    span = timedelta(seconds=90)
+    columns = {unit: pa.array([span], pa.duration(unit)) for unit in ("s", "ms", "us", "ns")}
+    pq.write_table(pa.table({"n": [90], **columns, "laps": [[span]]}), root / "a.parquet")
+    for reply in (kit.query("a.parquet", "FROM t"), kit.read("a.parquet")):
+        assert texts(reply) == ["90" + ",00:01:30" * 4 + ",[90000000]"]
+        assert any("inside laps shows as a number of microseconds" in each for each in notes(reply))
+    assert texts(kit.query("a.parquet", "SELECT epoch(ms) FROM t WHERE s > INTERVAL 1 MINUTE")) == ["90.0"]
+
+
+def test_a_table_may_have_thousands_of_columns(answer):
+    row = ",".join(map(str, range(3000)))
+    content = ",".join(f"c{n}" for n in range(3000)) + f"\n{row}" * 30
+    assert answer(content, "SELECT * FROM t LIMIT 1") == [row]

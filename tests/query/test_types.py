@@ -162,3 +162,43 @@ def test_addresses_and_telephone_numbers_are_not_grouped_digits(answer):
 @pytest.mark.parametrize(("cell", "guess"), [('"1,2"', "decimal comma"), ("25/12/68", "1969 to 2068")])
 def test_a_guess_at_a_value_is_named(ask, cell, guess):
     assert guess in notes(ask(f"name,v\nx,{cell}\n"))[0]
+
+
+VERSIONS = "v\n1.10\n1.1\n3.9\n3.10\n"
+
+
+def test_spellings_that_differ_are_not_merged(ask, answer):
+    reply = ask(VERSIONS, "SELECT v, count(*) FROM t GROUP BY v ORDER BY v")
+    assert texts(reply) == ["1.1,1", "1.10,1", "3.10,1", "3.9,1"]
+    assert '"1.1", "1.10"' in notes(reply)[0]
+    assert answer(VERSIONS) == VERSIONS.split()[1:]
+    assert answer(VERSIONS, "SELECT count(DISTINCT v) FROM t") == ["4"]
+    assert answer(VERSIONS, "SELECT count(*) FROM t WHERE v = '1.10'") == ["1"]
+
+
+@pytest.mark.parametrize(
+    ("sql", "expected"),
+    [
+        ("SELECT sum(v) FROM t", "21.20"),
+        ("SELECT * FROM t ORDER BY 1 DESC LIMIT 1", "10.50"),
+        ("SELECT v AS w FROM t WHERE w > 10", "10.50"),
+        ("SELECT max(w) FROM (SELECT v AS w FROM t)", "10.50"),
+    ],
+)
+def test_such_spellings_are_numbers_where_a_query_needs_numbers(ask, sql, expected):
+    reply = ask("v\n9.5\n10.50\n1.2\n", sql)
+    assert texts(reply) == [expected]
+    assert "1.1 equals 1.10" in notes(reply)[0]
+
+
+@pytest.mark.parametrize("size", [str, padded])
+@pytest.mark.parametrize(("usual", "last"), [("1.1", "1.10"), ("1.10", "1.1")])
+def test_a_late_spelling_is_not_merged(answer, size, usual, last):
+    content = size(long_csv(last, lambda n: usual if n else "2.25"))
+    assert answer(content, "SELECT count(DISTINCT v) FROM t") == ["3"]
+
+
+@pytest.mark.parametrize("size", [str, padded])
+@pytest.mark.parametrize("word", ["Infinity", "inf", "+Inf"])
+def test_infinity_is_a_number(answer, size, word):
+    assert answer(size(long_csv(word)), "SELECT id, v FROM t WHERE v > 5000") == ["3000,inf"]

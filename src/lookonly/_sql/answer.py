@@ -58,6 +58,7 @@ class _Result:
             raise LookError("bad_argument", f"start is {number:,}, past the end of the result{size}.")
         for text in (
             *self._catalog.omissions.notes(),
+            *self._catalog.notes,
             *window.notes,
             f"columns: {window.columns}",
             *advice,

@@ -7,19 +7,24 @@ from itertools import islice
 from lookonly._core.errors import LookError, did_you_mean
 from lookonly._core.wording import listed, shortened
 from lookonly._formats.opening import view_or_archive
+from lookonly._formats.parquet.lakes import live_files
 from lookonly._formats.recognition import queried_view
-from lookonly._formats.registry import by_suffix
+from lookonly._formats.registry import UNKNOWN, by_signature, by_suffix
 from lookonly._fs import File, Folder, Sandbox
 from lookonly._fs.files import FileChanged, suffix_of
 from lookonly._fs.walk import Omissions, Walk
+from lookonly._sql.readers import FLAGS
+from lookonly._views.spec import FormatSpec
 from lookonly._views.tables.quoting import literal
 from lookonly._views.tables.table import Options, Table
-from lookonly._views.view import NotATable, View
+from lookonly._views.view import NotATable, TextView, View
 
 _MOST_FILES = 10_000
 _MOST_HELD_OPEN = 100
 _MOST_LISTED = 200
-_OBEYED_HERE = ("all_varchar", "encoding", "sheet")
+_OBEYED_HERE = (*FLAGS, "encoding", "sheet")
+_FROM_PATH = ("filename", "hive_partitioning")
+_DEEPER = "** goes into subfolders."
 _MAGIC = r"[*?\[]|\{.*,.*\}"
 
 
@@ -33,6 +38,7 @@ class Catalog(ExitStack):
         self._file: File | None = None
         self._glob: str | None = None
         self.omissions = Omissions()
+        self.notes: list[str] = []
         try:
             self._folder, node = self._open(path)
         except LookError as error:
@@ -71,8 +77,10 @@ class Catalog(ExitStack):
         if self._glob is not None and name.lower() == "t":
             return self._files(self._glob, options)
         if self._file is not None:
-            view = queried_view(self._file, encoding=options.get("encoding"))
+            view = _view_of(self._file, options)
             is_own = name.lower() in ("t", self._file.name.lower().partition(".")[0])
+            if is_own and "sheet" in options:
+                return [_table_in(view, "", options)]
             if view.listed_table(name) or (not is_own and "." not in name and view.unlisted_table(name)):
                 return [_table_in(view, name, options)]
             if is_own:
@@ -134,7 +142,7 @@ class Catalog(ExitStack):
                 raise
             return self._globbed(path, part, options)
         if isinstance(node, File):
-            return [_table_of(node, part, options)]
+            return [_table_in(_view_of(node, options), part, options)]
         if part:
             return []
         example = literal(node.path_of("") + "*.csv")
@@ -152,36 +160,51 @@ class Catalog(ExitStack):
         pattern = "/" + "/".join(steps[fixed:])
         # Data is often kept out of git, so ignore rules do not apply.
         walk = Walk(top, glob=pattern, depth=depth, ignored=True, omissions=self.omissions)
-        files = [(folder.path_of(name), kind) for folder, name, kind in walk if kind != "folder"]
-        # A last `*` means the files with a table's suffix or, failing those, with no format's: logs, part-0.
-        is_meant = _has_table_suffix if any(_has_table_suffix(path) for path, _ in files) else _is_unclaimed
+        matches = (
+            (folder.path_of(name), kind)
+            for folder, name, kind in walk
+            if kind != "folder" and not name.startswith(("._", "~$"))  # left by macOS and Excel
+        )
+        kinds = dict(islice(matches, 5 * _MOST_FILES + 1))
+        paths, notes = live_files(self._sandbox, list(kinds))
+        self.notes += [each for each in notes if each not in self.notes]
+        is_open_ended = glob.endswith("*")
+        members = [path for path in paths if not is_open_ended or _may_be_table(path)]
+        if len(members) > _MOST_FILES or len(kinds) > 5 * _MOST_FILES:
+            raise LookError("too_large", f"{glob} matches over {_MOST_FILES:,} files. Narrow it.")
+        views = {path: found for path in members if (found := self._view(path, kinds[path], options))}
+        # Any text can be read as a table, so a README beside data files is told from them by its format.
+        wanted = {view.kind for view, is_data in views.values() if is_data and is_open_ended}
         tables: list[Table] = []
-        for path, kind in files:
-            tables += self._member(path, kind, not glob.endswith("*") or is_meant(path), part, options)
-            if len(tables) > _MOST_FILES:
-                raise LookError("too_large", f"{glob} matches over {_MOST_FILES:,} files. Narrow it.")
+        for path in paths:
+            try:
+                if path in views and (not wanted or views[path][0].kind in wanted):
+                    tables.append(_table_in(views.pop(path)[0], part, options))
+                    tables[-1].is_globbed = True
+                    vars(tables[-1].file).pop("head", None)
+                    continue
+            except NotATable:
+                pass
+            self.omissions.add("unreadable", "that the glob matches but that cannot be read as a table", path)
         if not tables:
             raise LookError(
-                "not_found", f"no table file matches {shortened(glob, 200)}. ** goes into subfolders."
+                "not_found",
+                " ".join([f"no table file matches {shortened(glob, 200)}.", *(notes or [_DEEPER])]),
             )
         return tables
 
-    def _member(self, path: str, kind: str, is_meant: bool, part: str, options: Options) -> list[Table]:
-        name = path.rpartition("/")[2]
-        if name.startswith(("._", "~$")):  # what macOS and Excel leave beside a file
-            return []
+    def _view(self, path: str, kind: str, options: Options) -> tuple[View, bool] | None:
+        """Return the view of a glob's match, and whether its name or signature is that of a table."""
         try:
-            if is_meant:
-                _, node = self._open(path)
-                if isinstance(node, File):
-                    table = _table_of(node, part, options)
-                    del node.head  # a cached 64 KB, and there may be thousands of files
-                    return [table]
-        except LookError as error:
-            if kind == "file" and not isinstance(error, NotATable):
+            _, node = self._open(path)
+            if isinstance(node, File):
+                found = _view_of(node, options), _has_table_suffix(path) or by_signature(node.head).has_tables
+                del node.head  # a cached 64 KB, and there may be thousands of files
+                return found
+        except LookError:
+            if kind == "file":
                 raise
-        self.omissions.add("unreadable", "that the glob matches but that cannot be read as a table", path)
-        return []
+        return None
 
     def _open(self, path: str) -> tuple[Folder, File | Folder]:
         """Open a file for the rest of the call. An archive opens as a folder."""
@@ -212,21 +235,26 @@ class _Reopened(File):
             return file.read_at(offset, count)
 
 
-def _table_of(file: File, part: str, options: Options) -> Table:
-    return _table_in(queried_view(file, encoding=options.get("encoding")), part, options)
+def _view_of(file: File, options: Options) -> View:
+    view = queried_view(file, encoding=options.get("encoding"))
+    if "encoding" in options and not isinstance(view, TextView):
+        raise LookError("bad_argument", f"{file.path} is {view.kind}, which takes no encoding.")
+    return view
 
 
 def _table_in(view: View, part: str, options: Options) -> Table:
     """Return the view's main table, or the sheet, table or value that `part` names."""
+    if part and options.get("sheet", part).lower() != part.lower():
+        raise LookError("bad_argument", f'"{shortened(part, 200)}" and sheet= name two tables. Keep one.')
     part = options.get("sheet", part)
     table = (view.listed_table(part) or view.unlisted_table(part)) if part else view.main_table()
     if table is not None:
         if unknown := [name for name in options if name not in (*table.options, *_OBEYED_HERE)]:
-            known = listed([*table.options, "all_varchar"])
+            known = listed([*table.options, *FLAGS])
             raise LookError(
                 "bad_argument", f"{table.label} is {table.kind}, which takes no {unknown[0]}, only {known}."
             )
-        return table.with_options(options)
+        return table.with_options({name: options[name] for name in options if name not in _FROM_PATH})
     path, names = view.file.path, [each.name for each in view.tables() if each.name]
     if not view.tables():
         raise NotATable(view)
@@ -236,9 +264,13 @@ def _table_in(view: View, part: str, options: Options) -> Table:
     raise LookError("bad_argument", f'{path} has no table "{shortened(part, 200)}".{hint}')
 
 
-def _is_unclaimed(name: str) -> bool:
-    return by_suffix(name).module is None
-
-
 def _has_table_suffix(name: str) -> bool:
-    return by_suffix(re.sub(r"\.(?:gz|bz2|xz|zstd?)$", "", name)).has_tables
+    return _claimed(name).has_tables
+
+
+def _may_be_table(name: str) -> bool:
+    return _claimed(name).has_tables or _claimed(name) is UNKNOWN
+
+
+def _claimed(name: str) -> FormatSpec:
+    return by_suffix(re.sub(r"\.(?:gz|bz2|xz|zstd?)$", "", name.rpartition("/")[2]))

@@ -5,6 +5,8 @@ from lookonly._views.tables.quoting import literal
 
 MISFIT = "a cell that does not fit its column: "
 """Appears in the error that `checked` causes."""
+UNNAMED = "a column that the query does not name"
+"""Appears in the error that `withheld` causes."""
 
 _BLANKS = " \t\xa0"
 
@@ -33,25 +35,35 @@ def plain_cast(cell: str, kind: ColumnType) -> str | None:
 def checked(cell: str, kind: ColumnType, cast: str | None) -> str:
     """The cell's value; a cell that does not fit is an error. `cast` is the result of `plain_cast`."""
     if kind.pattern is None:
-        return cell
+        return f"nullif({cell}, {literal(kind.absent[0])})" if kind.absent else cell
     missing = cell if kind.name == "text" else "NULL"
-    otherwise = f"CASE WHEN {_is_missing(cell, kind)} THEN {missing} ELSE {failing(cell, kind)} END"
+    otherwise = f"CASE WHEN {_is_missing(cell, kind)} THEN {missing} ELSE {_failing(MISFIT, cell, kind)} END"
     value = f"coalesce({converted(cell, kind)}, {otherwise})"
     # A value that prints as its cell has lost nothing, and that is quicker to see than a match.
-    return f"CASE WHEN {cast}::VARCHAR = {cell} THEN {cast} ELSE {value} END" if cast else value
+    return f"CASE WHEN {_prints_as(cell, kind, cast)} THEN {cast} ELSE {value} END" if cast else value
 
 
-def failing(cell: str, kind: ColumnType) -> str:
-    """An error of the type. It is a cast, since error() would keep the optimiser from dropping it unused."""
-    return f"CAST({literal(MISFIT)} || {cell} AS INTEGER)::VARCHAR::{kind.sql}"
+def withheld(cell: str, kind: ColumnType) -> str:
+    """An error for any row, in place of a column that was not expected to be read."""
+    return _failing(UNNAMED, f"({cell} IS NULL)", kind)
 
 
 def misfit(cell: str, kind: ColumnType) -> str:
     """The cell if it does not fit, else NULL."""
     tests = [f"{converted(cell, kind)} IS NOT NULL", _is_missing(cell, kind)]
     if cast := plain_cast(cell, kind):
-        tests.insert(0, f"{cast}::VARCHAR = {cell}")
+        tests.insert(0, _prints_as(cell, kind, cast))
     return f"CASE {' '.join(f'WHEN {test} THEN NULL' for test in tests)} ELSE {cell} END"
+
+
+def _failing(message: str, cell: str, kind: ColumnType) -> str:
+    """An error of the type. It is a cast, since error() would keep the optimiser from dropping it unused."""
+    return f"CAST({literal(message)} || {cell} AS INTEGER)::VARCHAR::{kind.sql}"
+
+
+def _prints_as(cell: str, kind: ColumnType, cast: str) -> str:
+    unpadded = f" AND NOT suffix({cell}, '0')" if kind.unpadded else ""
+    return f"{cast}::VARCHAR = {cell}{unpadded}"
 
 
 def _is_missing(cell: str, kind: ColumnType) -> str:

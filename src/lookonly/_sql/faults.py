@@ -71,7 +71,7 @@ def _described(query: Query, table: Relation) -> str:
     try:
         columns = [
             f"{_column(name)} {shortened(kind, 200)}"
-            for name, kind in query.engine.columns(identifier(table.name))
+            for name, kind in query.engine.columns(identifier(table.name))[: len(names)]
         ]
     except duckdb.Error:  # it has no view yet
         columns = list(map(_column, names))

@@ -9,19 +9,24 @@ import duckdb
 from lookonly._core.errors import LookError
 from lookonly._core.limits import MB
 from lookonly._core.wording import counted, listed
-from lookonly._sql.conversion import MISFIT
+from lookonly._sql.conversion import MISFIT, UNNAMED
 from lookonly._sql.exchange import list_tables, open_tables
+from lookonly._sql.pushdown import Pushdown
 from lookonly._sql.relation import Relation
 from lookonly._sql.statement import Statement
+from lookonly._sql.tree import Node
+from lookonly._views.omissions import Omission
 from lookonly._views.tables.complaints import Complaint
 from lookonly._views.tables.quoting import identifier
+from lookonly._views.tables.request import Request
 from lookonly._views.tables.scans import Scan
-from lookonly._views.tables.table import Options, Table, is_true
+from lookonly._views.tables.table import Options, Table
 from lookonly._worker.engine import Engine
 
 T = TypeVar("T")
 
 _SMALL_BYTES = 2 * MB  # cheap enough to survey before any query, so that DESCRIBE is exact
+_MOST_SURVEYED_COLUMNS = 200
 _PARALLEL_BYTES = 16 * MB
 _MOST_NOTES = 8
 _MOST_IN_CATALOG = 100
@@ -31,6 +36,8 @@ class Query:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.tables: dict[Hashable, Relation] = {}
+        self._places: dict[Relation, list[Node]] = {}
+        self._merges: dict[int, str] = {}
 
     def resolve(self, statement: Statement) -> None:
         """Have the caller open the tables that the statement names."""
@@ -40,6 +47,7 @@ class Query:
             for scan in table.scans:
                 scan.is_asked = lambda name: statement.names(name) or statement.describes
             statement.point(reference, table.name)
+            self._places.setdefault(table, []).append(reference.node)
         if statement.reads_catalog:
             for name in list_tables().names[:_MOST_IN_CATALOG]:
                 with contextlib.suppress(LookError):
@@ -52,9 +60,8 @@ class Query:
             name = names[0]
             while any(name.lower() == table.name.lower() for table in self.tables.values()):
                 name += "_"
-            self.tables[key] = Relation(
-                self.engine, name, opened, is_true(options.get("all_varchar", "")), named
-            )
+            implied = {"filename": "true"} if named else {}
+            self.tables[key] = Relation(self.engine, name, opened, {**implied, **options})
         return self.tables[key]
 
     @property
@@ -63,11 +70,15 @@ class Query:
 
     @property
     def is_large(self) -> bool:
-        return sum(map(_size, self.tables.values())) > _PARALLEL_BYTES
+        return sum(scan.size for scan in self._scans() if scan.is_parallel) > _PARALLEL_BYTES
 
     def run(self, statement: Statement, work: Callable[[], T]) -> T:
         """Define the views and do the work, again if it shows that a view was wrong."""
         return self.reading(lambda: self._run_typed(statement, work))
+
+    def runnable(self, statement: Statement) -> Statement:
+        """Return the statement as it must be put to the views, where a table has made its totals itself."""
+        return statement.with_expressions(self._merges) if self._merges else statement
 
     def reading(self, work: Callable[[], T]) -> T:
         """Do work that reads the files, again if one of them has to be read in another way."""
@@ -84,7 +95,7 @@ class Query:
                     raise
             for table in self.tables.values():
                 if any(scan in changed for scan in table.scans):
-                    table.reopen()
+                    table.source.reopen()
 
     def blamed(self, error: Exception) -> list[Scan]:
         """Return the scans whose files an error names."""
@@ -105,14 +116,18 @@ class Query:
 
     def notes(self, statement: Statement) -> list[str]:
         """Return what was skipped in the files, and what was guessed about the columns that are used."""
-        on_files: dict[str, list[str]] = {}
+        on_files: dict[str, list[tuple[str, str]]] = {}
         if empty := [table.name for table in self.tables.values() if not table.column_names()]:
-            on_files["The table is empty."] = empty
+            on_files["The table is empty."] = [(name, "") for name in empty]
         for scan in self._scans():
-            for text in [*_on_others(scan.table), *map(str, scan.omissions())]:
-                on_files.setdefault(text, []).append(scan.table.label)
+            for omission in [*map(Omission, _on_others(scan.table)), *scan.omissions()]:
+                text = str(omission._replace(call=""))
+                on_files.setdefault(text, []).append((scan.table.label, omission.call))
         is_alone = len(list(self._scans())) == 1
-        files = [text if is_alone else f"{listed(labels, 2)}: {text}" for text, labels in on_files.items()]
+        files = []
+        for text, owners in on_files.items():
+            prefix = "" if is_alone else f"{listed((label for label, _ in owners), 2)}: "
+            files.append(f"{prefix}{text} {owners[0][1]}".rstrip())
         columns = [table.note_on(name) for table, name in self._used()]
         if statement.describes and not all(table.is_surveyed for table in self.tables.values()):
             files.append("Types are from the first rows. A query widens any that later rows do not fit.")
@@ -121,7 +136,8 @@ class Query:
     def _run_typed(self, statement: Statement, work: Callable[[], T]) -> T:
         for table in self.tables.values():
             table.judge()
-            if not table.is_surveyed and (_size(table) < _SMALL_BYTES or _is_in_doubt(table, statement)):
+            is_small = _size(table) < _SMALL_BYTES and len(table.used) <= _MOST_SURVEYED_COLUMNS
+            if not table.is_surveyed and (is_small or _is_in_doubt(table, statement)):
                 table.survey()
         while True:
             try:
@@ -139,12 +155,12 @@ class Query:
             for table in pending:
                 table.as_doubles = True
             return bool(pending)
+        if UNNAMED in str(error) and any(table.uses for table in tables):  # as in a NATURAL JOIN
+            for table in tables:
+                table.uses = None
+            return True
         if MISFIT in str(error):
             pending = [table for table in tables if not table.is_proven]
-            if not pending and any(table.uses for table in tables):  # as in a NATURAL JOIN
-                for table in tables:
-                    table.uses = None
-                return True
         else:  # a column that is empty in the first rows may yet be of the type that the query needs
             pending = [table for table in tables if not table.is_surveyed and _wants_other_than_text(error)]
         for table in pending:
@@ -164,7 +180,7 @@ class Query:
                 if table.as_typed and not table.is_surveyed:
                     table.survey()
                     return self._run_mixed(statement, work)
-                table.define()
+            self._define(statement)
             try:
                 return work()
             except duckdb.Error as error:
@@ -174,8 +190,22 @@ class Query:
         assert failure is not None
         for table in self.tables.values():
             table.as_typed = set()
-            table.define()
+        self._define(statement)
         raise failure
+
+    def _define(self, statement: Statement) -> None:
+        self._merges = {}
+        for table in self.tables.values():
+            twinned = (name for name in table.used if table.types[name].twins)
+            table.as_written = set(filter(statement.only_shows, twinned))
+            places = self._places.get(table, [])
+            if len(places) != 1:
+                table.define(Request())
+                continue
+            pushdown = Pushdown(statement, places[0], table.operands())
+            table.define(pushdown.request)
+            if table.source.totals:
+                self._merges = pushdown.merges
 
     def _scans(self) -> Iterator[Scan]:
         return (scan for table in self.tables.values() for scan in table.scans)
@@ -201,7 +231,9 @@ def _is_in_doubt(table: Relation, statement: Statement) -> bool:
 
 
 def _wants_other_than_text(error: duckdb.Error) -> bool:
-    is_conversion = isinstance(error, duckdb.ConversionException) and MISFIT not in str(error)
+    is_conversion = isinstance(error, duckdb.ConversionException) and not (
+        MISFIT in str(error) or UNNAMED in str(error)
+    )
     return is_conversion or bool(Complaint.TEXT_OPERAND.within(error))
 
 

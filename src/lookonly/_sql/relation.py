@@ -4,23 +4,22 @@ Types are judged from the first rows, and the view checks each later cell that a
 not fit stops the query; `survey` then judges the types from every row, and the query runs again.
 """
 
-import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
 
 from lookonly._core.cache import CACHE
 from lookonly._core.wording import counted
-from lookonly._sql.conversion import checked, converted, failing, misfit, plain_cast
-from lookonly._views.tables.cell_types import TEXT, ColumnType, infer_type, infer_types, quoted
+from lookonly._sql.conversion import checked, converted, misfit, plain_cast, withheld
+from lookonly._sql.source import Source
+from lookonly._views.tables.cell_types import TEXT, ColumnType, casts_plainly, infer_type, infer_types, quoted
 from lookonly._views.tables.quoting import identifier, literal
-from lookonly._views.tables.scans import SAMPLE_ROWS, Field, Holds, Reading, Scan
-from lookonly._views.tables.table import Table
+from lookonly._views.tables.request import Operand, Request
+from lookonly._views.tables.scans import SAMPLE_ROWS, Holds, Scan
+from lookonly._views.tables.table import Options, Table, flag_option
 from lookonly._worker.engine import Engine
 
 _SAMPLE_CELLS = 30_000
 _SHAPES_SURVEYED = 200
 _MOST_SURVEYS = 5
-_LOOSEST_FIRST: tuple[Holds, ...] = ("cells", "numbers", "strings", "values")
 
 
 class _Findings:
@@ -30,6 +29,8 @@ class _Findings:
         self.cells: dict[str, list[str | None]] = {}
         self.types: dict[str, ColumnType] = {}
         self.misfits: dict[str, int] = {}
+        self.rows = 0
+        """How many rows the sample holds."""
         self.is_whole = False
         """Whether the sample held every row."""
         self.proven: set[str] = set()
@@ -41,26 +42,23 @@ class Relation:
 
     Attributes:
         as_typed: Text columns to read as the type of most of their cells.
+        as_written: Columns of numbers to read as text, so that 1.1 and 1.10 stay apart.
         as_doubles: Whether to give doubles for the exact decimals that were inferred.
-        uses: Tells the columns that the query reads, if not all. Reading another is a misfit.
+        uses: Tells the columns that the query reads, if not all. Reading another is an error.
     """
 
-    def __init__(
-        self, engine: Engine, name: str, tables: Sequence[Table], as_text: bool, named: bool
-    ) -> None:
-        """With `as_text`, no type is inferred. With `named`, a `filename` column gives each row's file."""
+    def __init__(self, engine: Engine, name: str, tables: Sequence[Table], options: Options) -> None:
         self.name = name
         self.scans: list[Scan] = [table.scan(engine) for table in tables]
+        self.source = Source(self.scans, options)
         self.as_typed: set[str] = set()
+        self.as_written: set[str] = set()
         self.as_doubles = False
         self.uses: Callable[[str], bool] | None = None
         self._engine = engine
-        self._as_text = as_text
-        self._named = named
-        self._holds: dict[str, Holds] = {}
-        self._readings: list[Reading] = []
+        self._as_text = flag_option(options, "all_varchar")
         self._found = _Findings()
-        self._key = (tuple(table.key for table in tables), "column types")
+        self._key = (tuple(table.key for table in tables), "column types", options.get("hive_partitioning"))
 
     @property
     def types(self) -> dict[str, ColumnType]:
@@ -79,48 +77,73 @@ class Relation:
     def is_proven(self) -> bool:
         return self._found.proven.issuperset(self.used)
 
-    def column_names(self) -> list[str]:
-        self._open()
-        return list(self._holds)
+    def operands(self) -> dict[str, Operand]:
+        """Return the columns of a lone table for a request, by their names in lower case."""
+        own = list(self.source.holds)[: self.source.own_width] if len(self.scans) == 1 else []
+        return {name.lower(): Operand(at, self._plain_type(name)) for at, name in enumerate(own)}
 
-    def reopen(self) -> None:
-        """Take up a change in how a scan reads."""
-        self._readings = []
+    def column_names(self) -> list[str]:
+        self.source.open()
+        return list(self.source.holds)
 
     def judge(self) -> None:
         """Judge the types from the first rows, unless they are known."""
-        self._open()
-        names = [name for name, holds in self._holds.items() if holds != "values" and not self._as_text]
+        self.source.open()
+        names = [name for name, holds in self.source.holds.items() if holds != "values" and not self._as_text]
         self._found = CACHE.take((self._key, tuple(names))) or self._sample(names)
         if any(scan.is_stale() for scan in self.scans):
-            self.reopen()
+            self.source.reopen()
             self.judge()
             return
         weight = sum(len(cell or "") + 60 for cells in self._found.cells.values() for cell in cells)
         CACHE.put((self._key, tuple(names)), self._found, weight)
 
-    def define(self) -> None:
+    def define(self, request: Request) -> None:
+        found = self._found
+        # Cells in the sample need no check, which is slow to plan for thousands of columns.
+        is_head = request.limit is not None and request.limit <= found.rows
+        is_head = is_head and not request.filters and not request.order and len(self.scans) == 1
+        # For fewer columns, a database might give other rows first.
+        self.source.request(request if is_head else self._narrowed(request))
         # The casts are a step of their own, so that each is worked out once.
-        casts, columns, used = ["*"], [], set(self.used)
-        for at, name in enumerate(self._holds):
-            cell, each, value = _text_of(name), self.types.get(name), identifier(name)
-            if each and name in self.as_typed and each.otherwise:
+        casts, columns = ["*"], []
+        for at, name in enumerate(self.source.holds):
+            each, value = self.types.get(name), identifier(name)
+            cell = _text_of(name)
+            is_used = self.uses is None or self.uses(name)
+            if each is None:
+                value = cell if self._as_text else value
+                if not is_used and self.source.is_narrowed:
+                    value = f"CASE WHEN {withheld(cell, TEXT)} IS NULL THEN {value} END"
+            elif name in self.as_typed and each.otherwise:
                 value = converted(cell, each.otherwise)
-            elif each and name not in used:
-                value = failing(cell, each)
-            elif each:
+            elif not is_used:
+                value = withheld(cell, each)
+            elif name in self.as_written:
+                value = cell
+            elif (is_head or found.is_whole) and casts_plainly(each, found.cells[name]):
+                value = f"{value if self.source.holds[name] == 'cells' else cell}::{each.sql}"
+            else:
                 cast, alias = plain_cast(cell, each), identifier(f"\x01{at}")
                 casts += [f"{cast} AS {alias}"] * bool(cast)
                 value = checked(cell, each, cast and alias)
             if self.as_doubles and each and self._type_read(name).sql.startswith("DECIMAL"):
                 value = f"({value})::DOUBLE"
             columns.append(f"{value} AS {identifier(name)}")
-        select = f"SELECT {', '.join(columns) or '*'} FROM (SELECT {', '.join(casts)} FROM ({self._raw()}))"
+        columns += self.source.totals
+        source = (
+            f"({self.source.select(head=True)} LIMIT {request.limit})"
+            if is_head
+            else f"({self.source.select()})"
+        )
+        source = f"(SELECT {', '.join(casts)} FROM {source})" if casts[1:] else source
+        select = f"SELECT {', '.join(columns) or '*'} FROM {source}"
         self._engine.connection.execute(f"CREATE OR REPLACE TEMP VIEW {identifier(self.name)} AS {select}")
 
     def survey(self) -> None:
         """Judge the types from every row: look at the cells that do not fit, until no type changes."""
         found, used = self._found, self.used
+        self.source.request(self._narrowed(Request()))
         for _ in range(_MOST_SURVEYS):
             before = {name: _checks(found.types[name]) for name in used}
             misfits = self._gather_misfits(used)
@@ -145,6 +168,11 @@ class Relation:
             lost = f", so {counted(count, 'other value')}{examples} counted as NULL" if count else ""
             more = f"; {each.otherwise.note}" if each.otherwise.note else ""
             return f"{name} is text, but this query needs {each.otherwise.name}s{lost}{more}"
+        if each.twins:
+            fact = f"{name} mixes spellings such as {quoted(each.twins)}"
+            if name in self.as_written:
+                return f"{fact}, so it is grouped and sorted as text. {identifier(name)} + 0 gives numbers"
+            return f"{fact}; this query reads numbers, so 1.1 equals 1.10. all_varchar=true keeps text"
         if each.name == "text" and each.formats:
             call = f"strptime({identifier(name)}, {literal(each.formats[0])})"
             return f"{name} is left as text: {each.note}. Choose one with {call}"
@@ -154,72 +182,54 @@ class Relation:
                 f"{name} was read with one decimal mark, though semicolon files often use another than the "
                 "rest. If 1.234 means over a thousand in those, query them apart"
             )
-        return each.note and f"{name}{' is text' * (each.name == 'text')}: {each.note}"
+        return each.note and f"{name}{' is text' * (each.name == 'text' and not each.absent)}: {each.note}"
 
     def _type_read(self, name: str) -> ColumnType:
         each = self.types[name]
+        if name in self.as_written:
+            return TEXT
         return each.otherwise if each.otherwise and name in self.as_typed else each
 
-    def _open(self) -> None:
-        if self._readings:
-            return
-        self._readings = [self._completed(scan.table, scan.reading()) for scan in self.scans]
-        spellings: dict[str, str] = {}
-        self._holds = {}
-        for column in (column for reading in self._readings for column in reading.fields):
-            name = spellings.setdefault(column.name.lower(), column.name)
-            self._holds[name] = min(self._holds.get(name, "values"), column.holds, key=_LOOSEST_FIRST.index)
+    def _plain_type(self, name: str) -> str:
+        """Return the type that a column is read as, unless its cells are rewritten on the way."""
+        each = self.types.get(name)
+        if each is None or each != self._type_read(name) or each.edits or each.formats or each.wide:
+            return ""
+        if each.name == "text":
+            return each.sql if each.pattern is None and not each.absent else ""
+        operand = Operand(0, each.sql)
+        is_plain = operand.is_moment or (operand.is_number and not (self.as_doubles and operand.places))
+        return each.sql if is_plain else ""
 
-    def _completed(self, table: Table, reading: Reading) -> Reading:
-        """Make names unique as SQL compares them, and add the columns that a file's path gives."""
-        columns: dict[str, Field] = {}
-        for column in reading.fields:
-            base = name = column.name.replace("\0", " ")
-            repeats = 1
-            while name.lower() in columns:
-                repeats += 1
-                name = f"{base}_{repeats}"
-            columns[name.lower()] = column._replace(name=name)
-        if columns and len(self.scans) > 1:
-            for key, value in re.findall(r"(?:^|(?<=/))(\w+)=([^/]*)/", table.file.path):  # Hive's partitions
-                columns.setdefault(key.lower(), Field(key, literal(value), "cells"))
-        if columns and self._named:
-            columns.setdefault("filename", Field("filename", literal(table.file.path), "values"))
-        return reading._replace(fields=tuple(columns.values()))
-
-    def _raw(self, head: bool = False) -> str:
-        selects = []
-        for reading, alike in groupby(zip(self._readings, self.scans, strict=True), lambda pair: pair[0]):
-            if reading.fields:
-                urls = [(head and scan.head_url) or scan.url for _, scan in alike]
-                columns = ", ".join(
-                    f"{each.expression} AS {identifier(each.name)}" for each in reading.fields
-                )
-                reader = f"{reading.reader}({urls}, hive_partitioning=false, {reading.options})"
-                for step in reading.steps:
-                    reader = f"(SELECT {step} FROM {reader})"
-                selects.append(f"SELECT {columns} FROM {reader} WHERE {reading.condition}")
-        return " UNION ALL BY NAME ".join(selects) or "SELECT NULL::VARCHAR AS column_1 WHERE false"
+    def _narrowed(self, request: Request) -> Request:
+        if self.uses is None:
+            return request
+        return request._replace(
+            columns=tuple(at for at, name in enumerate(self.source.holds) if self.uses(name))
+        )
 
     def _sample(self, names: list[str]) -> _Findings:
         found = _Findings()
+        self.source.request(Request())
         most = max(min(SAMPLE_ROWS, _SAMPLE_CELLS // max(len(names), 1)), 20)
-        cells = ", ".join(f"left({_text_of(name)}, 100)" for name in names)
-        rows = (
-            self._engine.rows(f"SELECT {cells} FROM ({self._raw(head=True)}) LIMIT {most}") if names else []
-        )
+        # One function over a list is far quicker to plan than one for each of thousands of columns.
+        cells = f"list_transform([{', '.join(map(_text_of, names))}], lambda cell: left(cell, 100))"
+        sql = f"SELECT {cells} FROM ({self.source.select(head=True)} LIMIT {most})"
+        rows = [row for (row,) in self._engine.rows(sql)] if names else []
         found.cells = {name: [row[at] for row in rows] for at, name in enumerate(names)}
+        found.rows = len(rows)
         found.types = self._infer(found.cells)
         found.is_whole = len(rows) < most and not any(each.otherwise for each in found.types.values())
         return found
 
     def _infer(self, cells: dict[str, list[str | None]]) -> dict[str, ColumnType]:
         # One column's decimal comma settles another's 1.234, unless we printed that number ourselves.
-        written = {name: column for name, column in cells.items() if self._holds[name] != "numbers"}
+        written = {name: column for name, column in cells.items() if self.source.holds[name] != "numbers"}
         found = infer_types(list(written.values()), self.scans[0].delimiter or ",")
         types = dict(zip(written, found, strict=True))
         return {
-            name: _within(self._holds[name], types.get(name) or infer_type(cells[name])) for name in cells
+            name: _within(self.source.holds[name], types.get(name) or infer_type(cells[name]))
+            for name in cells
         }
 
     def _gather_misfits(self, used: list[str]) -> dict[str, int]:
@@ -241,7 +251,7 @@ class Relation:
             shape = "regexp_replace(regexp_replace(cell, '[0-9]', '9', 'g'), '\\pL{5}[\\pL ]*', 'a', 'g')"
             yield from self._engine.rows(f"""
                 SELECT place, sum(count(*)) OVER (PARTITION BY place), min(cell), max(cell)
-                FROM (SELECT {columns} FROM ({self._raw()})) UNPIVOT (cell FOR place IN (COLUMNS(*)))
+                FROM (SELECT {columns} FROM ({self.source.select()})) UNPIVOT (cell FOR place IN (COLUMNS(*)))
                 GROUP BY place, {shape}
                 QUALIFY row_number() OVER (PARTITION BY place ORDER BY count(*) DESC, min(cell))
                     <= {_SHAPES_SURVEYED}
@@ -264,6 +274,8 @@ def _within(holds: Holds, found: ColumnType) -> ColumnType:
     if found.pattern == "":  # it has no values, so it may as well be summed
         return found._replace(otherwise=ColumnType("number", "DOUBLE", pattern=""))
     inner = found.otherwise or found
+    if holds == "strings" and inner.name == "text" and inner.absent:
+        return TEXT
     if holds != "strings" or inner.name in ("text", "date", "timestamp"):
         return found
     return ColumnType(otherwise=inner)

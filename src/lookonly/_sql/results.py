@@ -59,6 +59,7 @@ def _execute(query: Query, statement: Statement, start: int) -> Window:
     connection = query.engine.connection
     relation = connection.sql(statement.sql)
     names, types = relation.columns, list(map(str, relation.types))
+    statement = query.runnable(statement)
     repeatable, parallel = statement.repeatable(len(names), query.is_large)
     query.engine.use_threads(parallel)
     connection.execute("SELECT setseed(0)")  # so that every page of a random sample is of the same sample

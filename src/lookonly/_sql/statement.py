@@ -1,26 +1,18 @@
 """A caller's SQL as DuckDB parses it: whether it only reads, which tables it names, and how it is ordered."""
 
+import copy
 import json
 from collections.abc import Iterator
 from pathlib import PurePosixPath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lookonly._core.errors import LookError
-from lookonly._core.wording import listed
+from lookonly._sql.readers import READERS, reader_arguments
+from lookonly._sql.tree import Node, column_of, groups, nodes_in, replaced, walk
 from lookonly._views.tables.quoting import literal
 from lookonly._views.tables.table import Options
 from lookonly._worker.engine import Engine
 
-Node = dict[str, Any]
-
-OPTIONS = {"sep": "delim", "delimiter": "delim", "separator": "delim"} | {
-    name: name for name in ("delim", "quote", "header", "skip", "encoding", "all_varchar", "sheet")
-}
-_ALWAYS_ON = ("auto_detect", "union_by_name", "filename", "hive_partitioning", "sample_size", "format")
-_READERS = (
-    *(f"read_{kind}{auto}" for kind in ("csv", "json", "ndjson") for auto in ("", "_auto")),
-    *("read_parquet", "parquet_scan", "read_xlsx", "sqlite_scan"),
-)
 _GENERATORS = ("range", "generate_series", "unnest", "repeat", "json_each", "json_tree", "duckdb_functions")
 _CATALOGS = ("duckdb_tables", "duckdb_columns", "pragma_table_info")
 _REFUSED = ("current_setting", "json_serialize_plan", "nextval", "setval", "write_log")
@@ -53,6 +45,7 @@ class Statement:
     """One SELECT. Making it raises `Refused` for any other SQL, or DuckDB's error for bad syntax.
 
     Attributes:
+        nodes: Its tree, outer nodes first.
         references: The tables that it names.
         reads_catalog: Whether it asks about tables without naming them.
     """
@@ -63,17 +56,18 @@ class Statement:
         # It will be a subquery, which a last comment or semicolon would break.
         self._sql = None if ";" in bare or "--" in bare else bare
         self._top: Node = _parsed(engine, sql)["statements"][0]["node"]
-        self._nodes: list[Node] = []
+        self.nodes: list[Node] = []
         self.references: list[Reference] = []
         self.reads_catalog = False
-        for node, local_names in _walk(self._top, frozenset()):
-            self._nodes.append(node)
+        for node, local_names in walk(self._top):
+            self.nodes.append(node)
             self._examine(node, local_names)
-        columns = [node["column_names"] for node in self._nodes if node.get("class") == "COLUMN_REF"]
-        columns += [[name] for node in self._nodes for name in node.get("using_columns", ())]
+        columns = [node["column_names"] for node in self.nodes if node.get("class") == "COLUMN_REF"]
+        columns += [[name] for node in self.nodes for name in node.get("using_columns", ())]
         self._words = {word.lower() for words in columns for word in words}
+        self._has_star = self._has("class", "STAR")
         self._qualifiers = {words[0].lower() for words in columns if len(words) > 1}
-        self._qualifiers |= {node["relation_name"].lower() for node in self._nodes if "relation_name" in node}
+        self._qualifiers |= {node["relation_name"].lower() for node in self.nodes if "relation_name" in node}
 
     @property
     def sql(self) -> str:
@@ -81,6 +75,14 @@ class Statement:
         if self._sql is None:
             self._sql = self._written(self._top)
         return self._sql
+
+    def with_expressions(self, others: dict[int, str]) -> "Statement":
+        """Return a copy to run, with this SQL in place of the expressions whose nodes have these ids."""
+        parsed = _parsed(self._engine, f"SELECT {', '.join(others.values())}")["statements"][0]["node"]
+        other = copy.copy(self)
+        other._top = replaced(self._top, dict(zip(others, parsed["select_list"], strict=True)))
+        other._sql = None
+        return other
 
     @property
     def lists_tables(self) -> bool:
@@ -100,17 +102,39 @@ class Statement:
         return column.lower() in self._words
 
     def uses(self, column: str) -> bool:
-        return self.names(column) or self._has("class", "STAR")
+        return self.names(column) or self._has_star
 
     def ranks(self, column: str) -> bool:
         """Whether the result depends on how this column's values compare, which differs for text."""
-        ranked = [each for order in self._orders(self._nodes) for each in self._sort_key(order["expression"])]
-        for node in self._nodes:
+        ranked = [each for order in self._orders(self.nodes) for each in self._sort_key(order["expression"])]
+        for node in self.nodes:
             if node.get("function_name", "").startswith(_RANKING):
                 ranked += [argument.get("expression", argument) for argument in node.get("arguments", ())]
             elif "THAN" in str(node.get("type")) or node.get("class") == "BETWEEN":
                 ranked += [each for each in node.values() if isinstance(each, dict)]
-        return any(each.get("column_names", [""])[-1].lower() == column.lower() for each in ranked)
+        return column.lower() in map(column_of, ranked)
+
+    def only_shows(self, column: str) -> bool:
+        """Whether the column's values are only listed, grouped, counted or matched with strings."""
+        top, name = self._top, column.lower()
+        if sum(node.get("type") in _QUERIES for node in self.nodes) > 1 or self._has("type", "PIVOT"):
+            return False
+        shown = [*top["select_list"], *top["group_expressions"]]
+        names = {name, *(each["alias"].lower() for each in shown if column_of(each) == name)} - {""}
+        for node in self.nodes:
+            if node.get("function_name") == "count":
+                shown += [argument["expression"] for argument in node["arguments"]]
+            elif node.get("type") in ("COMPARE_EQUAL", "COMPARE_NOTEQUAL", "COMPARE_IN", "COMPARE_NOT_IN"):
+                subject, *others = node.get("children") or (node["left"], node["right"])
+                if all(each.get("literal", {}).get("kind") == "STRING" for each in others):
+                    shown.append(subject)
+        keys = [order["expression"] for order in self._orders(top["modifiers"])]
+        if groups(top) and not self._has("type", "LIMIT_MODIFIER"):  # every group shows, in whatever order
+            shown += keys
+        elif self.ranks(column) or any(key["class"] in ("STAR", "CONSTANT") for key in keys):
+            return False
+        uses = (node for node in nodes_in(top) if column_of(node) in names or node.get("columns"))
+        return set(map(id, uses)) <= set(map(id, shown))
 
     def point(self, reference: Reference, view: str) -> None:
         """Make a reference mean this view. `orders.id` goes on meaning a column of 'orders.csv'."""
@@ -129,10 +153,7 @@ class Statement:
         """Whether rows come in the order of one table, on any number of threads."""
         mixes = self._has("type", "JOIN", "SUBQUERY", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "PIVOT")
         return not (
-            mixes
-            or any(self._orders(self._nodes))
-            or any(map(_groups, self._nodes))
-            or self._depends_on_arrival
+            mixes or any(self._orders(self.nodes)) or any(map(groups, self.nodes)) or self._depends_on_arrival
         )
 
     def repeatable(self, width: int, parallel: bool) -> tuple[str | None, bool]:
@@ -145,7 +166,7 @@ class Statement:
             return None, False
         modifiers = list(self._top.get("modifiers", ()))
         orders = list(self._orders(modifiers))
-        if not (parallel if orders else _groups(self._top)):
+        if not (parallel if orders else groups(self._top)):
             is_one_row = all(
                 each.get("function_name") in _TOTALS for each in self._top.get("select_list", [{}])
             )
@@ -163,7 +184,7 @@ class Statement:
 
     @property
     def _depends_on_arrival(self) -> bool:
-        inner = [each for node in self._nodes[1:] for each in node.get("modifiers", ())]
+        inner = [each for node in self.nodes[1:] for each in node.get("modifiers", ())]
         return any(each["type"] != "DISTINCT_MODIFIER" for each in inner) or any(
             node.get("class") == "WINDOW"
             or node.get("sample")
@@ -172,11 +193,11 @@ class Statement:
                 node.get("function_name", "").startswith(_BY_ARRIVAL)
                 and node["function_name"] != "list_value"
             )
-            for node in self._nodes
+            for node in self.nodes
         )
 
     def _has(self, key: str, *values: str) -> bool:
-        return any(node.get(key) in values for node in self._nodes)
+        return any(node.get(key) in values for node in self.nodes)
 
     def _orders(self, nodes: list[Node]) -> Iterator[Node]:
         return (order for node in nodes for order in node.get("orders", ()))
@@ -206,8 +227,8 @@ class Statement:
 
     def _examine_function(self, node: Node) -> None:
         name = node["function"].get("function_name", "")
-        if name in _READERS:
-            self.references.append(Reference(*_reader_arguments(node["function"]), node))
+        if name in READERS:
+            self.references.append(Reference(*reader_arguments(node["function"]), node))
         elif name in _CATALOGS:
             self.reads_catalog = True
         elif name not in _GENERATORS:
@@ -233,32 +254,6 @@ def _parsed(engine: Engine, sql: str) -> Node:
     raise Refused(kind, " SHOW TABLES and DESCRIBE work." * (kind in ("PRAGMA", "CALL")))
 
 
-def _walk(value: object, local_names: frozenset[str]) -> Iterator[tuple[Node, frozenset[str]]]:
-    """Yield every node, outer first, with the names that WITH has defined for it."""
-    if isinstance(value, list):
-        for item in value:
-            yield from _walk(item, local_names)
-    elif isinstance(value, dict):
-        yield value, local_names
-        if value.get("type") == "RECURSIVE_CTE_NODE":
-            local_names |= {value["cte_name"].lower()}
-        for entry in value.get("cte_map", {}).get("map", ()):
-            yield from _walk(entry["value"], local_names)
-            local_names |= {entry["key"].lower()}
-        for key, item in value.items():
-            if key != "cte_map":
-                yield from _walk(item, local_names)
-
-
-def _groups(node: Node) -> bool:
-    is_distinct = any(each["type"] == "DISTINCT_MODIFIER" for each in node.get("modifiers", ()))
-    return (
-        is_distinct
-        or bool(node.get("group_expressions"))
-        or node.get("aggregate_handling") == "FORCE_AGGREGATES"
-    )
-
-
 def _by_position(position: int) -> Node:
     number = {
         "class": "CONSTANT",
@@ -266,36 +261,3 @@ def _by_position(position: int) -> Node:
         "literal": {"kind": "INTEGER", "text": str(position)},
     }
     return {"type": "ORDER_DEFAULT", "null_order": "ORDER_DEFAULT", "expression": number}
-
-
-def _reader_arguments(function: Node) -> tuple[tuple[str, ...], Options]:
-    """Return the files and the options of a call such as `read_csv('a.csv', header=false)`."""
-    reader = function["function_name"]
-    given: list[Node] = []
-    options: dict[str, str] = {}
-    for argument in function.get("arguments", ()):
-        name, value = argument.get("name"), argument["expression"]
-        if value["type"] == "COMPARE_EQUAL" and "column_names" in value["left"]:
-            name, value = value["left"]["column_names"][-1], value["right"]
-        if not name:
-            given.append(value)
-        elif name.lower() in OPTIONS:
-            options[OPTIONS[name.lower()]] = _constant(reader, value)
-        elif name.lower() not in _ALWAYS_ON:
-            known = listed(dict.fromkeys(OPTIONS.values()))
-            raise LookError("bad_argument", f"{reader} takes no {name} here. Its options: {known}.")
-    if not given or len(given) > 1 + (reader == "sqlite_scan"):
-        raise LookError("bad_argument", f"{reader} takes a file or a list of files, then named options.")
-    if len(given) > 1:
-        options["sheet"] = _constant(reader, given[1])
-    files = [each["expression"] for each in given[0].get("arguments", ())]
-    files = files if files and given[0].get("function_name") == "list_value" else given[:1]
-    return tuple(_constant(reader, file) for file in files), options
-
-
-def _constant(reader: str, value: Node) -> str:
-    if "text" not in value.get("literal", ()):
-        raise LookError(
-            "bad_argument", f"the arguments of {reader} must be plain values, as in {reader}('a.csv')."
-        )
-    return str(value["literal"]["text"])

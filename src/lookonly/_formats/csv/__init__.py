@@ -82,7 +82,7 @@ class CsvView(TextView):
         chosen = range(len(self._names)) if part is None else [self._index_of(part)]
         sample, size, warnings = cached((self.file.key, "CSV survey", self.dialect), self._survey)
         yield Part(None, size)
-        yield from (Part(None, warning) for warning in (*self.dialect.warnings, *warnings))
+        yield from (Part(None, str(each)) for each in (*self.tables()[0].omissions(), *warnings))
         columns = [[row[at] if at < len(row) else "" for row in sample] for at in range(len(self._names))]
         types = infer_types(columns, self.dialect.delimiter)
         for index in chosen:

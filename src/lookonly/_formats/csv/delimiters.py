@@ -32,8 +32,11 @@ def guess_syntax(
             scored.append((prior * _score(lines, syntax), syntax))
     scored.sort(key=lambda each: -each[0])
     if not scored or scored[0][0] == 0:
-        fallback = next(each for each in (usual, ",", ";") if each and each != quote)
-        return _quoting(lines, sample, fallback, quote), ""
+        # One column: a mark that turns up in a cell must not divide it. Many in a row are cells after all.
+        syntaxes = (
+            _quoting(lines, sample, each, quote) for each in (usual, *NAMES) if each and each != quote
+        )
+        return min(syntaxes, key=lambda syntax: max(_widths(lines, syntax)[0], default=1) in (2, 3)), ""
     is_close = len(scored) > 1 and scored[1][0] >= _CLOSE * scored[0][0]
     return scored[0][1], scored[1][1].delimiter if is_close else ""
 
@@ -133,7 +136,8 @@ def _is_incidental(rows: Sequence[Sequence[str]]) -> bool:
     """Whether the mark only turns up here and there in a file of one column."""
     split = [len(row) > 1 for row in rows]
     is_table_under_notes = len(split) > 2 and all(split[-2:])
-    return 4 * sum(split) <= len(split) and not split[0] and not is_table_under_notes
+    is_rare = 2 * sum(split) < len(split) if max(map(len, rows)) == 2 else 4 * sum(split) <= len(split)
+    return is_rare and not split[0] and not is_table_under_notes
 
 
 def _tidiness(rows: Sequence[Sequence[str]], syntax: Syntax) -> float:

@@ -9,7 +9,7 @@ from lookonly._core.limits import MB
 from lookonly._core.wording import counted, listed, shortened
 from lookonly._formats.csv.delimiters import NAMES, guess_syntax
 from lookonly._formats.csv.rows import FENCE, Dialect, numbered_rows, records, rows
-from lookonly._formats.csv.syntax import Syntax, split_lines
+from lookonly._formats.csv.syntax import Syntax, parser, split_lines
 from lookonly._formats.registry import by_suffix
 from lookonly._text.text import Text
 from lookonly._views.tables.header_row import column_names, filled, find_layout, has_second_header
@@ -20,6 +20,7 @@ _SAMPLE_CHARACTERS = 32_000
 _SAMPLE_LINES = 200
 _LONGEST_SAMPLE = 4 * MB
 _MOST_COMMENT_CHARACTERS = 4 * MB
+_ESCAPED = 'Backslashes were read as escapes: \\" is a quote, \\n a line break and \\N a missing value.'
 _SPELLED = {name: delimiter for delimiter, name in NAMES.items()} | {"\\t": "\t", "space": " "}
 
 
@@ -30,6 +31,7 @@ def sniff(
     quote: str | None = None,
     header: bool | None = None,
     skip_rows: int | None = None,
+    escape: str | None = None,
 ) -> Dialect:
     """Work out from the start of the text whatever is not given.
 
@@ -39,10 +41,13 @@ def sniff(
         quote: One character, or "" if quotes mean nothing.
         header: Whether the table's first row names its columns.
         skip_rows: Lines above the table. Given, even as 0, no title or comment is looked for.
+        escape: A backslash; or the quote or "", if a quote inside quotes is doubled.
     """
     delimiter = None if delimiter is None else _SPELLED.get(delimiter, delimiter)
     _check(delimiter, quote, skip_rows)
-    options = (delimiter, quote, header, skip_rows)
+    if escape not in (None, "", "\\", quote or '"') or (escape == "\\" and escape in (delimiter, quote)):
+        raise LookError("bad_argument", "escape must be a backslash, or the quote if quotes are doubled.")
+    options = (delimiter, quote, header, skip_rows, escape)
     return CACHE.get(
         (text.file.key, "dialect", text.file.suffix, text.encoding, options),
         lambda: _sniff(text, *options),
@@ -81,43 +86,75 @@ class _Opening(NamedTuple):
 
 
 def _sniff(
-    text: Text, delimiter: str | None, quote: str | None, header: bool | None, skip_rows: int | None
+    text: Text,
+    delimiter: str | None,
+    quote: str | None,
+    header: bool | None,
+    skip_rows: int | None,
+    escape: str | None,
 ) -> Dialect:
-    warnings = []
+    doubts = []
     opening = _opening(text, _offset_after(text, skip_rows or 0), skip_rows or 0)
     is_fenced = skip_rows is None and bool(opening.lines) and opening.lines[0].startswith(FENCE)
     if is_fenced:
-        warnings.append(f"The code fence at line {opening.skip + 1} was skipped.")
+        doubts.append((f"The code fence at line {opening.skip + 1} was skipped.", ""))
         opening = opening.after(1, text.newline)
     declared = _declared_delimiter(opening.lines)
     if declared and declared != quote:
-        warnings.append(f'The "sep=" line (line {opening.skip + 1}) was skipped.')
+        doubts.append((f'The "sep=" line (line {opening.skip + 1}) was skipped.', ""))
         delimiter = delimiter or declared
         opening = opening.after(1, text.newline)
-    comments = 0
+    comments, keeping = 0, f"skip={opening.skip}"
     if skip_rows is None:
         opening, comments = _past_comments(text, opening, delimiter, quote)
         if comments:
-            warnings.append(f"Skipped {counted(comments, 'comment line')} above the table.")
+            doubts.append((f"Skipped {counted(comments, 'comment line')} above the table.", keeping))
 
     syntax, rival = guess_syntax(opening.lines, by_suffix(text.file.name).name, delimiter, quote)
+    if escape is not None:
+        syntax = syntax._replace(escape=escape if escape == "\\" else "")
+    elif syntax.escape:
+        doubts.append((_ESCAPED, "escape=''"))
     if rival:
         names = delimiter_name(syntax.delimiter), delimiter_name(rival)
-        warnings.append("The delimiter was taken to be {}, but {} fits nearly as well.".format(*names))
+        sentence = "The delimiter was taken to be {}, but {} fits nearly as well.".format(*names)
+        doubts.append((sentence, f"delim='{_spelled(rival)}'"))
     table, starts = _parse(opening.lines, syntax)
     layout = find_layout(table, titles=skip_rows is None and header is not False)
-    warnings += _title_warnings(table[: layout.first], syntax)
+    doubts += [(each, f"skip={opening.skip}") for each in _title_warnings(table[: layout.first], syntax)]
     opening = opening.after(starts[layout.first], text.newline)
     table = [row for row in table[layout.first :] if filled(row)]
 
     if header and table and not layout.header and len(table) > 1:
-        warnings.append("The first row was taken as the header, but it looks like data.")
+        doubts.append(("The first row was taken as the header, but it looks like data.", "header=false"))
     header = layout.header if header is None else header
+    warnings: list[str] = []
     columns = _columns(table, header, warnings)
+    doubts += [(each, "") for each in warnings]
     if header and has_second_header(table[1:]):
-        warnings.append("The row under the header looks like units or a second header; it was kept as data.")
+        sentence = "The row under the header looks like units or a second header; it was kept as data."
+        doubts.append((sentence, f"skip={opening.skip + 1}"))
     commented = is_fenced or comments > 0
-    return Dialect(*syntax, opening.skip, header, columns, tuple(warnings), rival, opening.offset, commented)
+    body = _body_offset(opening, syntax, text.newline) if header else opening.offset
+    return Dialect(
+        *syntax, opening.skip, header, columns, tuple(doubts), rival, opening.offset, commented, body
+    )
+
+
+def _spelled(delimiter: str) -> str:
+    return "\\t" if delimiter == "\t" else delimiter
+
+
+def _body_offset(opening: _Opening, syntax: Syntax, newline: str) -> int | None:
+    """Return where the reader of `rows` would take the header to end, if that is within the opening."""
+    reader = syntax.reader(opening.lines)
+    try:
+        next(reader, None)
+    except parser().Error:
+        if reader.line_num > 1:
+            return None
+    is_within = reader.line_num < len(opening.lines)
+    return opening.after(reader.line_num, newline).offset if is_within else None
 
 
 def _offset_after(text: Text, lines: int) -> int:

@@ -9,7 +9,7 @@ from lookonly._core.limits import WHOLE_FILE_BYTES
 from lookonly._core.wording import counted, size_text
 from lookonly._formats.csv.syntax import LONGEST_CELL, Syntax, parser, split_lines
 from lookonly._text.text import Text
-from lookonly._views.tables.header_row import column_names, is_total
+from lookonly._views.tables.header_row import TOTAL_STEMS, column_names, total_label
 
 FENCE = "```"
 """Surrounds a table that was copied from a chat."""
@@ -22,10 +22,11 @@ class Dialect(NamedTuple):
         skip: Lines above the header, or above the first row if there is none.
         header: Whether the first row after those names the columns.
         columns: Unique names; `column_1` and so on where the file gives none.
-        warnings: A sentence for each thing skipped, renamed or in doubt.
+        doubts: A sentence for each thing skipped, renamed or in doubt, and any option that overrules it.
         rival: A delimiter that fits nearly as well, or "".
         offset: The characters in the lines that are skipped.
         commented: Whether the file opens with `#` comments or a code fence, so that more may follow.
+        body: The characters above the first row of data, if that is known.
     """
 
     delimiter: str
@@ -35,10 +36,15 @@ class Dialect(NamedTuple):
     skip: int
     header: bool
     columns: tuple[str, ...]
-    warnings: tuple[str, ...]
+    doubts: tuple[tuple[str, str], ...]
     rival: str
     offset: int
     commented: bool
+    body: int | None
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(sentence for sentence, _ in self.doubts)
 
     @property
     def syntax(self) -> Syntax:
@@ -129,6 +135,7 @@ class _Feed:
         self._offset = offset
         self._block: list[str] = []
         self._before = 0
+        self.may_hold_total = False
         self.inner_ends = 0
         """How many of the parser's lines ended at a lone CR, where `read` goes on with the same line."""
 
@@ -141,6 +148,8 @@ class _Feed:
 
     def _blocks(self) -> Iterator[list[str]]:
         for piece in self._whole_lines():
+            folded = piece.lower()
+            self.may_hold_total = any(stem in folded for stem in TOTAL_STEMS)
             if self._text.newline == "\n" and "\r" in piece and piece.count("\r") != piece.count("\r\n"):
                 # One line at a time, so that the count is right whenever a row comes out.
                 for line in split_lines(piece):
@@ -178,11 +187,13 @@ def _numbered_rows(
     empty = _Tally(warnings, "Skipped {} (first at line {}).", "empty row")
     comments = _Tally(warnings, "Skipped {} below the header (first at line {}).", "comment line")
     mended = _Tally(warnings, "{} had a stray quote, kept as text (first at {}).")
+    totals = _Tally(warnings, "{1} looks like a total; it was kept as data ({0} in all).")
     feed = _Feed(text, dialect.offset, entry)
     reader = syntax.reader(feed)
     commented = dialect.commented
     taken = 0
-    last: tuple[int, list[str]] = (0, [])
+    is_watched = warnings is not None
+    header_line = first if dialect.header and entry is None else 0
     while True:
         try:
             for row in reader:
@@ -194,9 +205,14 @@ def _numbered_rows(
                 elif commented and len(row) < width and row[0].startswith("#"):
                     comments.add(number)
                 else:
-                    yield (last := (number, row))
-            if warnings is not None and is_total(last[1]):
-                warnings.append(f"The last row (line {last[0]}) looks like a total; it was kept as data.")
+                    if (
+                        is_watched
+                        and feed.may_hold_total
+                        and number != header_line
+                        and (label := total_label(row))
+                    ):
+                        totals.add(f'The row "{label}" (line {number})')
+                    yield number, row
             return
         except parser().Error as error:
             if reader.line_num > taken + 1 or "expected after" not in str(error):

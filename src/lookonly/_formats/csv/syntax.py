@@ -28,14 +28,24 @@ class Syntax(NamedTuple):
 
     def reader(self, lines: Iterable[str], strict: bool = True) -> Any:
         """Return a `csv.reader`. It raises `parser().Error`, and can go on with the next line after."""
-        return parser().reader(
-            lines,
+        reader = parser().reader(
+            map(self._protected, lines) if self.escape else lines,
             delimiter=self.delimiter,
             quotechar=self.quote or None,
             quoting=parser().QUOTE_MINIMAL if self.quote else parser().QUOTE_NONE,
             escapechar=self.escape or None,
             skipinitialspace=self.padded,
             strict=strict,
+        )
+        return _Unescaping(reader, self.delimiter) if self.escape else reader
+
+    def _protected(self, line: str) -> str:
+        """Double the backslashes that do not decide where a cell ends, as the parser would drop them."""
+        if "\\" not in line:
+            return line
+        ends = (self.delimiter, self.quote, "\r", "\n")
+        return re.sub(
+            r"(?s)\\(.?)", lambda m: m[0] if m[1] and m[1] in ends else m[0].replace("\\", "\\\\"), line
         )
 
     def fault_in(self, record: str) -> int:
@@ -80,6 +90,32 @@ class Syntax(NamedTuple):
             if end < 0:
                 return
             at = end + 1
+
+
+class _Unescaping:
+    """A reader that decodes what MySQL and PostgreSQL write, and keeps every other backslash."""
+
+    def __init__(self, reader: Any, delimiter: str) -> None:
+        self._reader = reader
+        self._escapes = {"\\": "\\", "n": "\n", "r": "\r"} | ({"t": "\t"} if delimiter == "\t" else {})
+
+    @property
+    def line_num(self) -> int:
+        return int(self._reader.line_num)
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return self
+
+    def __next__(self) -> list[str]:
+        return [self._decoded(cell) if "\\" in cell else cell for cell in next(self._reader)]
+
+    def _decoded(self, cell: str) -> str:
+        if cell == "\\N":
+            return ""
+        is_path = re.search(r"\b[A-Za-z]:\\(?!\\)", cell)
+        if is_path or not set(re.findall(r"(?s)\\(.?)", cell)) <= self._escapes.keys():
+            return cell
+        return re.sub(r"\\(.)", lambda escape: self._escapes[escape[1]], cell)
 
 
 @cache

@@ -7,35 +7,34 @@ from typing import TYPE_CHECKING
 from lookonly._formats.csv.dialect import rows, sniff
 from lookonly._text import Text
 from lookonly._views.omissions import Omission
+from lookonly._views.tables.quoting import literal
 from lookonly._views.tables.table import Column, Options, Table, header_option, skip_option
+from lookonly._views.tables.text_table import TextTable
 
 if TYPE_CHECKING:
     from lookonly._views.tables.scans import Scan
     from lookonly._worker.engine import Engine
 
 
-class CsvTable(Table):
+class CsvTable(TextTable):
     kind = "CSV"
-    options = ("delim", "quote", "header", "skip")
+    options = ("delim", "quote", "escape", "header", "skip")
 
     def __init__(self, text: Text, options: Options) -> None:
-        super().__init__(text.file)
+        super().__init__(text)
         self.dialect = sniff(
             text,
             delimiter=options.get("delim"),
             quote=options.get("quote"),
             header=header_option(options),
             skip_rows=skip_option(options),
+            escape=options.get("escape"),
         )
-        self._encoding = text.encoding
+        self._options = {name: options[name] for name in (*self.options, "encoding") if name in options}
 
     @property
     def key(self) -> Hashable:
-        return super().key, self._encoding, self.dialect
-
-    @property
-    def text(self) -> Text:
-        return Text(self.file, self._encoding)
+        return super().key, self.dialect
 
     def columns(self) -> Sequence[Column]:
         return [Column(name) for name in self.dialect.columns]
@@ -44,7 +43,10 @@ class CsvTable(Table):
         return islice(rows(self.text, self.dialect), skip, None)
 
     def omissions(self) -> Sequence[Omission]:
-        return [Omission(warning) for warning in self.dialect.warnings]
+        doubts = list(self.dialect.doubts)
+        if self.dialect.columns and not self.dialect.header and "header" not in self._options:
+            doubts.append(("The first row looks like data, so it was not taken as a header.", "header=true"))
+        return [Omission(what, option and self._overruling(option)) for what, option in doubts]
 
     def scan(self, engine: "Engine") -> "Scan":
         from lookonly._formats.csv.scan import CsvScan
@@ -53,3 +55,9 @@ class CsvTable(Table):
 
     def with_options(self, options: Options) -> Table:
         return CsvTable(self.text, options)
+
+    def _overruling(self, option: str) -> str:
+        others = [
+            f"{name}={literal(value)}" for name, value in self._options.items() if not option.startswith(name)
+        ]
+        return f"Otherwise query FROM read_csv({', '.join([literal(self.file.path), *others, option])})."

@@ -7,6 +7,7 @@ from lookonly._core.errors import LookError
 from lookonly._core.wording import counted
 from lookonly._formats.registry import by_suffix
 from lookonly._fs import File
+from lookonly._views.omissions import Omission
 from lookonly._views.tables.duckdb_rows import line_of
 from lookonly._views.tables.rows import Batch, take_batch
 from lookonly._views.tables.table import Column, Table
@@ -22,7 +23,10 @@ class ParquetTable(Table):
     kind = "Parquet"
 
     def columns(self) -> Sequence[Column]:
-        return self._footer().columns
+        return self._footer().schema.columns
+
+    def omissions(self) -> Sequence[Omission]:
+        return self._footer().schema.omissions
 
     def rows(self, skip: int = 0) -> Iterator[Sequence[object]]:
         return self._select(None, skip, self.count())

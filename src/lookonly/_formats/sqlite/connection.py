@@ -88,11 +88,19 @@ class _Pages:
         self._verify = verify
         self._reads = count(1)
         self._blocks: dict[int, bytes] = {}
+        self._ahead, self._start, self._end = b"", 0, 0
 
     def read_at(self, offset: int, amount: int) -> bytes:
+        if self._start <= offset <= self._end - amount:
+            return self._ahead[offset - self._start : offset - self._start + amount]
         if next(self._reads) % _READS_BETWEEN_CHECKS == 0:
             self._verify()
         index, inside = divmod(offset, _BLOCK)
+        if self._file.fd is not None and index != LOCK_PAGE // _BLOCK:
+            is_scan = 0 <= offset - self._end <= amount
+            self._ahead = self._file.read_at(offset, max(amount, _BLOCK - inside) if is_scan else amount)
+            self._start, self._end = offset, offset + len(self._ahead)
+            return self._ahead[:amount]
         # Without a descriptor, each read is a trip to the caller. Windows refuses to read locked bytes.
         if self._file.fd is not None or inside + amount > _BLOCK or index == LOCK_PAGE // _BLOCK:
             return self._file.read_at(offset, amount)
@@ -112,9 +120,9 @@ class _Overlay:
         self._written: dict[int, bytes] = {}
 
     def xRead(self, amount: int, offset: int) -> bytes:
+        if self._file and not self._written and offset + amount <= self._size:
+            return self._file.read_at(offset, amount)
         amount = min(amount, self._size - offset)
-        if not self._written:
-            return self._file.read_at(offset, amount) if self._file and amount > 0 else b""
         first, inside = divmod(offset, _SECTOR)
         sectors = range(first, -(-(offset + amount) // _SECTOR))
         return b"".join(map(self._sector, sectors))[inside : inside + max(amount, 0)]

@@ -1,10 +1,10 @@
 """A table or view of a SQLite database."""
 
 from bisect import bisect_right, insort
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import count
-from typing import TYPE_CHECKING, Any
+from itertools import count, islice
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lookonly._core.cache import CACHE
 from lookonly._core.errors import LookError
@@ -24,6 +24,10 @@ if TYPE_CHECKING:
 
 _ROLES = {"table": "table", "virtual": "virtual table", "view": "view", "shadow": "internal table"}
 _ROWID_NAMES = ("rowid", "_rowid_", "oid")
+_SEARCH_FUNCTIONS = (
+    *(("match", 2), ("bm25", -1), ("highlight", -1), ("snippet", -1)),
+    *(("offsets", 1), ("matchinfo", 1), ("matchinfo", 2)),
+)
 _MOST_MARKS = 1000
 _COUNTED_BYTES = 128 * MB  # counting a table's rows reads every page of it
 
@@ -37,6 +41,23 @@ class _Unreadable(LookError):
             "bad_format", f"{subject} cannot be read ({cause}). outline with that part shows its SQL."
         )
         self.cause = cause
+
+
+class Traits(NamedTuple):
+    """What decides how a table may be asked for its rows.
+
+    Attributes:
+        is_stored: Whether it is an ordinary table, whose cells have their columns' affinity.
+        rowid: A name for the id that orders its rows, if it has one and columns have not taken all.
+        key: The column that is that id, and so holds nothing but integers.
+        collations: Each column's, or "" where that is not known.
+    """
+
+    is_stored: bool
+    is_utf8: bool
+    rowid: str | None
+    key: str | None
+    collations: list[str]
 
 
 class SqliteTable(Table):
@@ -81,6 +102,34 @@ class SqliteTable(Table):
     def count(self) -> int:
         with self._connected() as connection:
             return int(connection.execute(f"SELECT count(*) FROM {identifier(self.name)}").get)
+
+    def traits(self) -> Traits:
+        def read() -> Traits:
+            with self._connected() as connection:
+                return _traits(connection, self.name)
+
+        return cached((self.key, "traits"), read)
+
+    def select(
+        self, cells: Sequence[str], clauses: str, values: Mapping[str, Any]
+    ) -> Iterator[tuple[Any, ...]]:
+        """Yield these expressions, given the clauses that follow FROM and the values of their parameters."""
+        source, given = f"FROM {identifier(self.name)} {clauses}", 0
+        with self._connected() as connection:
+            try:
+                for row in connection.execute(f"SELECT {', '.join(cells)} {source}", values):
+                    given += 1
+                    yield row
+            except UnicodeDecodeError:
+                # SQLite stores any bytes as text. They are decoded one by one only once such a value is met.
+                codec = connection.pragma("encoding")
+                connection.create_scalar_function("decoded", lambda *blobs: _decoded(codec, *blobs), 1)
+                safe = (
+                    f"iif(typeof({each}) = 'text', decoded(CAST({each} AS BLOB)), {each})" for each in cells
+                )
+                yield from islice(
+                    connection.execute(f"SELECT {', '.join(safe)} {source}", values), given, None
+                )
 
     def summary(self) -> str:
         fault = self._layout()[1]
@@ -137,6 +186,9 @@ class SqliteTable(Table):
 
         try:
             with connected(self._database) as connection:
+                # An untrusted view may call only what is marked harmless. Full-text tables overload these.
+                for name, arity in _SEARCH_FUNCTIONS:
+                    connection.create_scalar_function(name, _misplaced, arity, flags=apsw.SQLITE_INNOCUOUS)
                 yield connection
         except apsw.SQLError as error:
             raise _Unreadable(self, str(error)) from None
@@ -165,47 +217,31 @@ class SqliteTable(Table):
 
     def _rowid_span(self) -> int | None:
         """Return the most rows that the row ids leave room for, which costs two look-ups."""
+        rowid = self.traits().rowid
+        if rowid is None:
+            return None
         with self._connected() as connection:
-            rowid = _rowid(connection, self.name)
-            if rowid is None:
-                return None
             ends = (f"(SELECT {end}({rowid}) FROM {identifier(self.name)})" for end in ("min", "max"))
             low, high = connection.execute(f"SELECT {', '.join(ends)}").get
             return 0 if low is None else int(high - low + 1)
 
     def _rows_with_ids(self, from_id: int | None, skip: int) -> Iterator[tuple[Any, ...]]:
         """Yield each row's id, or None if it has none, followed by its values."""
-        with self._connected() as connection:
-            rowid = _rowid(connection, self.name)
-            plain = [identifier(each) for each in _names(connection, self.name)]
-            where = "" if from_id is None else f"WHERE {rowid} >= {from_id}"
-            order = f"ORDER BY {rowid}" if rowid else ""
-            source = f"FROM {identifier(self.name)} {where} {order} LIMIT -1 OFFSET ?"
-            try:
-                for row in connection.execute(
-                    f"SELECT {', '.join([rowid or 'NULL', *plain])} {source}", (skip,)
-                ):
-                    skip += 1
-                    yield row
-            except UnicodeDecodeError:
-                # SQLite stores any bytes as text. They are decoded one by one only once such a value is met.
-                codec = connection.pragma("encoding")
-                connection.create_scalar_function("decoded", lambda *blobs: _decoded(codec, *blobs), 1)
-                safe = [
-                    f"iif(typeof({each}) = 'text', decoded(CAST({each} AS BLOB)), {each})" for each in plain
-                ]
-                yield from connection.execute(
-                    f"SELECT {', '.join([rowid or 'NULL', *safe])} {source}", (skip,)
-                )
+        rowid = self.traits().rowid
+        where = "" if from_id is None else f"WHERE {rowid} >= {from_id}"
+        order = f"ORDER BY {rowid}" if rowid else ""
+        cells = [rowid or "NULL", *(identifier(column.name) for column in self.columns())]
+        return self.select(cells, f"{where} {order} LIMIT -1 OFFSET :skip", {"skip": skip})
+
+
+def _misplaced(*_: Any) -> None:
+    import apsw
+
+    raise apsw.SQLError("a full-text function is used outside a full-text query")
 
 
 def _decoded(codec: str, *blobs: Any) -> str:
     return str(blobs[0], codec, "replace")
-
-
-def _names(connection: "Connection", name: str) -> list[str]:
-    query = "SELECT name FROM pragma_table_xinfo(?) WHERE hidden != 1"
-    return [column for (column,) in connection.execute(query, (name,))]
 
 
 def _described_columns(connection: "Connection", name: str) -> list[Column]:
@@ -222,14 +258,43 @@ def _described_columns(connection: "Connection", name: str) -> list[Column]:
             "GENERATED" if is_generated else "",
             references.get(column.lower(), ""),
         )
+        declared = "" if declared == "BLOB" and column in _untyped_columns(connection, name) else declared
         columns.append(Column(column, declared, " ".join(filter(None, rules))))
     return columns
 
 
-def _rowid(connection: "Connection", name: str) -> str | None:
-    """Return a name for the id that orders an ordinary table's rows, unless columns have taken all."""
-    query = "SELECT 1 FROM pragma_table_list(?) WHERE type IN ('table', 'shadow') AND NOT wr"
-    if not connection.execute(query, (name,)).fetchall():
-        return None
-    taken = {column.lower() for column in _names(connection, name)}
-    return next((alias for alias in _ROWID_NAMES if alias not in taken), None)
+def _untyped_columns(connection: "Connection", name: str) -> set[str]:
+    """The pragma calls such a column of a view a BLOB; a statement's description does not."""
+    untyped: set[str] = set()
+
+    def describe(cursor: Any, *_: object) -> bool:
+        untyped.update(column for column, declared in cursor.get_description() if not declared)
+        return True
+
+    cursor = connection.cursor()
+    cursor.exec_trace = describe
+    cursor.execute(f"SELECT * FROM {identifier(name)} LIMIT 0").fetchall()
+    return untyped
+
+
+def _traits(connection: "Connection", name: str) -> Traits:
+    query = "SELECT wr FROM pragma_table_list(?) WHERE type IN ('table', 'shadow')"
+    stored = connection.execute(query, (name,)).fetchall()
+    is_utf8 = connection.pragma("encoding") == "UTF-8"
+    query = "SELECT name, pk FROM pragma_table_xinfo(?) WHERE hidden != 1"
+    columns = connection.execute(query, (name,)).fetchall()
+    if stored:
+        collations = [connection.column_metadata("main", name, str(each))[1].upper() for each, _ in columns]
+    else:
+        has_others = connection.execute("SELECT 1 FROM sqlite_schema WHERE sql LIKE '%collate%'").fetchall()
+        collations = ["" if has_others else "BINARY"] * len(columns)
+    if stored != [(0,)]:
+        return Traits(bool(stored), is_utf8, None, None, collations)
+    taken = {str(column).lower() for column, _ in columns}
+    rowid = next((alias for alias in _ROWID_NAMES if alias not in taken), None)
+    # Any primary key but the row id has an index.
+    has_index = connection.execute(
+        "SELECT 1 FROM pragma_index_list(?) WHERE origin = 'pk'", (name,)
+    ).fetchall()
+    key = None if has_index else next((str(column) for column, is_key in columns if is_key), None)
+    return Traits(True, is_utf8, rowid, key, collations)

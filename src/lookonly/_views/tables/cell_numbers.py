@@ -12,13 +12,18 @@ _PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _EXPONENT = "(?:[eE][-+]?[0-9]{1,2}|[eE][-+]?[012][0-9][0-9])"
 _OCTET = "(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])"
 _GROUPED_CODE = rf"{_OCTET}(?:\.{_OCTET}){{3}}|[0-9]{{3}} [0-9]{{3}} [0-9]{{3}}"  # an address or a telephone
+INFINITY = "[-+]?(?i:inf|infinity)"
 _EXACT_PLACES = 4  # with more, a column is measurements rather than money
 _DOUBLE_DIGITS = 15
 _PRINTED_DIGITS = 21  # programs print doubles with more digits than they hold: NumPy with 19
 
 
 class NumberReading(NamedTuple):
-    """How a column's numbers are written. `lossy` marks codes such as `00123`, which are better as text."""
+    """How a column's numbers are written. `lossy` marks codes such as `00123`, which are better as text.
+
+    `twins` are two values that show a column to be neither padded with zeros nor free of them, as versions
+    are: it may hold both 1.1 and 1.10. `unpadded` marks one that has no such zeros.
+    """
 
     sql: str
     pattern: str
@@ -26,6 +31,8 @@ class NumberReading(NamedTuple):
     note: str
     held: set[str]
     lossy: bool
+    twins: tuple[str, ...] = ()
+    unpadded: bool = False
 
 
 class _Style(NamedTuple):
@@ -72,7 +79,8 @@ class _Style(NamedTuple):
 
 def number_reading(values: Sequence[str], decimal_comma: bool) -> NumberReading:
     """Find the way of writing numbers that fits the most values, and the narrowest type that holds them."""
-    style, held, note = _style(values, decimal_comma)
+    infinite = set(filter(re.compile(INFINITY).fullmatch, values))
+    style, held, note = _style([value for value in values if value not in infinite], decimal_comma)
     plain = list(held)
     for old, new in style.edits:
         edit = re.compile(old).sub
@@ -83,7 +91,29 @@ def number_reading(values: Sequence[str], decimal_comma: bool) -> NumberReading:
     lossy = lossy or all(re.fullmatch(_GROUPED_CODE, value) for value in held)
     if style.unit:
         note = "; ".join(filter(None, (note, f"in {style.unit}")))
-    return NumberReading(sql, style.pattern(whole, fraction, lossy), style.edits, note, held, lossy)
+    if infinite and held and not lossy and (sql == "DOUBLE" or max(map(len, plain)) <= _DOUBLE_DIGITS):
+        pattern = f"{style.pattern(_DOUBLE_DIGITS, _any_fraction(60))}|{INFINITY}"
+        return NumberReading("DOUBLE", pattern, style.edits, note, held | infinite, False)
+    twins: tuple[str, ...] = ()
+    unpadded = False
+    if sql.startswith("DECIMAL(18") and not style.edits:
+        fraction, twins, unpadded = _padding(plain, 18 - whole)
+    pattern = style.pattern(whole, fraction, lossy)
+    return NumberReading(sql, pattern, style.edits, note, held, lossy, twins, unpadded)
+
+
+def _padding(numbers: Sequence[str], places: int) -> tuple[str, tuple[str, ...], bool]:
+    """Return the pattern of the fractions, so narrow that a later 1.10 beside 1.1 does not fit unnoticed."""
+    fractions = {value: digits for value in numbers if (digits := value.partition(".")[2]).strip("0")}
+    padded = [value for value in fractions if value.endswith("0")]
+    if not padded:
+        return f"(?:POINT[0-9]{{0,{places - 1}}}[1-9]|POINT0{{1,{places}}})?", (), places > 1
+    example = min(padded)
+    size = len(fractions[example])
+    if others := [value for value, digits in fractions.items() if len(digits) != size]:
+        twin = example.rstrip("0")
+        return f"(?:POINT[0-9]{{1,{places}}})?", (twin if twin in others else min(others), example), False
+    return f"(?:POINT[0-9]{{{size}}}|POINT0{{1,{places}}})?", (), False
 
 
 def _style(values: Sequence[str], decimal_comma: bool) -> tuple[_Style, set[str], str]:

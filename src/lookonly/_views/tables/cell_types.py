@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from lookonly._core.wording import shortened
 from lookonly._views.tables.cell_dates import date_readings
-from lookonly._views.tables.cell_numbers import number_reading
+from lookonly._views.tables.cell_numbers import INFINITY, number_reading
 
 _ABSENT = frozenset(("na", "n/a", "#n/a", "nan", "null", "none", "nil", "\\n", "-", "--", "–", "—", "?", "."))
 _LONGEST_VALUE = 80
@@ -36,6 +36,8 @@ class ColumnType(NamedTuple):
         otherwise: For text, the type that most or all of the cells could be read as.
         odd: Some cells that `otherwise` cannot hold.
         wide: Whether `WIDE_DIGITS` must be narrowed before anything else.
+        twins: Two numbers whose spellings suggest that 1.1 and 1.10 differ here, as versions do.
+        unpadded: Whether a fraction that ends in a needless 0 does not fit.
     """
 
     name: str = "text"
@@ -48,12 +50,16 @@ class ColumnType(NamedTuple):
     otherwise: "ColumnType | None" = None
     odd: tuple[str, ...] = ()
     wide: bool = False
+    twins: tuple[str, ...] = ()
+    unpadded: bool = False
 
     def __str__(self) -> str:
-        return f"{self.name} ({self.note})" if self.note else self.name
+        note = f"or labels: it has {quoted(self.twins)}" if self.twins else self.note
+        return f"{self.name} ({note})" if note else self.name
 
 
 TEXT = ColumnType()
+_DUMPED_TEXT = ColumnType(note='"\\N" read as missing', absent=("\\N",))  # as databases write NULL
 
 
 def infer_type(cells: Iterable[str | None], decimal_comma: bool = False) -> ColumnType:
@@ -66,7 +72,7 @@ def infer_type(cells: Iterable[str | None], decimal_comma: bool = False) -> Colu
         return TEXT._replace(pattern="|".join(map(re.escape, absent)))
     found, odd = _reading_and_rest(values, decimal_comma)
     if found is None or sum(counts[value] for value in odd) > _MOST_ODD_SHARE * counts.total():
-        return TEXT
+        return _DUMPED_TEXT if _DUMPED_TEXT.absent[0] in absent else TEXT
     if found.name == "text":
         return found._replace(pattern=None) if odd or absent else found
     if absent:
@@ -97,6 +103,14 @@ def infer_types(columns: Sequence[Sequence[str | None]], delimiter: str = ",") -
     ]
 
 
+def casts_plainly(kind: ColumnType, cells: Iterable[str | None]) -> bool:
+    """Whether a bare cast gives the right value for each of the cells that a type was inferred from."""
+    if kind.name not in ("integer", "number", "boolean", "date") or kind.edits or kind.formats or kind.wide:
+        return False
+    fits = re.compile(kind.pattern or "").fullmatch
+    return all(cell is None or (len(cell) <= _LONGEST_VALUE and fits(cell)) for cell in cells)
+
+
 def quoted(values: Sequence[str]) -> str:
     """Show the first few values."""
     return ", ".join(f'"{shortened(value, 30)}"' for value in values[:3]) + ", …" * (len(values) > 3)
@@ -115,9 +129,10 @@ def _best_reading(values: Sequence[str], decimal_comma: bool) -> tuple[ColumnTyp
     """Return the type that holds the most values, and those values."""
     truths = {value for value in values if value.lower() in ("true", "false")}
     readings = [(ColumnType("boolean", "BOOLEAN", pattern=_TRUTH), truths)]
+    infinite = list(filter(re.compile(INFINITY).fullmatch, values))
     values = list(filter(re.compile("[0-9]").search, values))
     if wordless := list(filterfalse(re.compile("[A-Za-z]{4}").search, values)):
-        readings.append(_number_type(wordless, decimal_comma))
+        readings.append(_number_type(wordless + infinite, decimal_comma))
     if len(readings[-1][1]) < len(values):
         readings.append(_date_type(values))
     found, held = max(readings, key=lambda reading: len(reading[1]))
@@ -128,6 +143,7 @@ def _number_type(values: Sequence[str], decimal_comma: bool) -> tuple[ColumnType
     reading = number_reading(values, decimal_comma)
     name = "integer" if reading.sql.endswith("INT") else "number"
     found = ColumnType(name, reading.sql, reading.note, reading.pattern, reading.edits)
+    found = found._replace(twins=reading.twins, unpadded=reading.unpadded)
     if reading.lossy:
         found = ColumnType(otherwise=found)
     return found, reading.held

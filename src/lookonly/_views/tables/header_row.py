@@ -12,19 +12,15 @@ _ROWS_COMPARED = 20
 _NUMBER = r"[-+(]?[$€£¥]? ?[-+]?(?:\d[\d.,'\xa0\u202f]*|\.\d+)(?:[eE][-+]?\d+)? ?[%€)]?"
 _MOMENT = r"\d{1,4}[-/.](?:\d\d?|[A-Za-z]{3})[-/.]\d{1,4}(?:[ T]\d.*)?|\d\d?:\d\d[\d:.]*(?: ?[AaPp][Mm])?"
 _ABSENT = frozenset(("", "-", "?", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"))
-_TOTALS = (
-    "total",
-    "totals",
-    "grand total",
-    "sum",
-    "summe",
-    "gesamt",
-    "totale",
-    "totaal",
-    "итого",
-    "合計",
-    "合计",
+TOTAL_WORD = (
+    "(?:(?:grand|sub)[- ]?)?(?:total[es]?|totaal)|(?:zwischen|gesamt)?summe|gesamt(?:ergebnis)?|итого"
+    "|[合小总總][計计]"
 )
+_WORDS = r"[^,;|\t\r\n]+"
+TOTAL_LABEL = f"(?:(?:{_WORDS} )?(?:{TOTAL_WORD})(?::? {_WORDS})?|sum) ?:?"
+"""What may label a row of totals, in any case and in syntax that `re` and RE2 share."""
+TOTAL_STEMS = ("ota", "sum", "Sum", "esamt", "того", "計", "计")
+"""Every such label holds one of these."""
 
 
 class Layout(NamedTuple):
@@ -57,10 +53,22 @@ def has_second_header(below: Sequence[Cells]) -> bool:
 
 
 def is_total(row: Cells) -> bool:
-    """Whether a row is labelled as a total and has numbers."""
+    """Whether a row opens with a word for a total and has numbers."""
     label = next((cell for cell in row if not is_blank(cell)), None)
-    is_labelled = isinstance(label, str) and label.strip(" :").lower() in _TOTALS
-    return is_labelled and any(kind_of(cell) == "number" for cell in row)
+    is_labelled = isinstance(label, str) and re.fullmatch(f"(?i){TOTAL_WORD}|sum", label.strip(" :"))
+    return bool(is_labelled) and any(kind_of(cell) == "number" for cell in row)
+
+
+def total_label(row: Cells) -> str:
+    """Return the label of a row that may be a total, or "".
+
+    "Total" alone may stand in any cell, as in `2024,Total,300`. "North total" might be a name, so it must
+    be the only text in its row.
+    """
+    texts = [cell.strip(" :") for cell in row if isinstance(cell, str) and kind_of(cell) == "text"]
+    label = re.compile(TOTAL_LABEL if len(texts) == 1 or is_total(row) else TOTAL_WORD, re.IGNORECASE)
+    found = next((text for text in texts if len(text) < 60 and label.fullmatch(text)), "")
+    return found if found and any(kind_of(cell) == "number" for cell in row) else ""
 
 
 def column_names(header: Iterable[str], width: int = 0) -> list[str]:

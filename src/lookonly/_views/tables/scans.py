@@ -17,8 +17,9 @@ from lookonly._fs.files import SliceFile
 from lookonly._text import Text
 from lookonly._views.omissions import Omission
 from lookonly._views.tables.complaints import Complaint
+from lookonly._views.tables.request import Request
 from lookonly._views.tables.rows import cell_text
-from lookonly._views.tables.table import Table
+from lookonly._views.tables.table import Column, Table
 from lookonly._worker.engine import Engine, Stream
 
 T = TypeVar("T")
@@ -41,7 +42,8 @@ class Field(NamedTuple):
 class Reading(NamedTuple):
     """The pieces of `SELECT fields FROM reader([url], options) WHERE condition`.
 
-    `steps` are select lists that the reader's rows pass through first, in turn.
+    `steps` are select lists that the reader's rows pass through first, in turn. `totals` has an expression
+    for each total of the request, if the scan gives them.
     """
 
     reader: str
@@ -49,6 +51,7 @@ class Reading(NamedTuple):
     fields: tuple[Field, ...]
     condition: str = "true"
     steps: tuple[str, ...] = ()
+    totals: tuple[str, ...] = ()
 
 
 @dataclass
@@ -70,6 +73,8 @@ class Scan:
     """
 
     url = head_url = delimiter = ""
+    is_parallel = True
+    """Whether more threads would read it faster."""
 
     def __init__(self, engine: Engine, table: Table) -> None:
         self.engine = engine
@@ -85,6 +90,10 @@ class Scan:
 
     def reading(self) -> Reading:
         raise NotImplementedError
+
+    def take(self, request: Request) -> bool:
+        """Hear what the query needs, and return whether `reading` has changed for it."""
+        return False
 
     def facts(self) -> list[str]:
         return [self.table.kind, *self.table.packing]
@@ -163,14 +172,7 @@ class RowScan(Scan):
 
     def reading(self) -> Reading:
         numeric = self._numeric_columns()
-        fields = []
-        for index, (name, declared, _) in enumerate(self.table.columns()):
-            if _is_blob(declared):
-                fields.append(Field(name, f"from_base64({cell(index)})", "values"))
-            elif any(word in declared.upper() for word in ("CHAR", "CLOB", "TEXT")):
-                fields.append(Field(name, cell(index), "strings"))
-            else:
-                fields.append(Field(name, cell(index), "numbers" if index in numeric else "cells"))
+        fields = (field_of(each, at, at in numeric) for at, each in enumerate(self.table.columns()))
         return self._serve_rows(self._rows, fields)
 
     def _numeric_columns(self) -> set[int]:
@@ -179,25 +181,36 @@ class RowScan(Scan):
         return {at for row in head for at, value in enumerate(row) if isinstance(value, float)}
 
     def _rows(self) -> Iterator[Sequence[object]]:
-        blobs = [_is_blob(column.declared) for column in self.table.columns()]
-        has_blobs, rows = any(blobs), self.table.rows()
-        while batch := list(islice(rows, 16 if has_blobs else 256)):
-            cells = list(chain.from_iterable(batch))
-            is_plain = {str, int, float, type(None)}.issuperset(map(type, cells))
-            if has_blobs or not is_plain or math.inf in cells or -math.inf in cells:
-                batch = [list(map(_portable, row, blobs)) for row in batch]
-            yield from batch
+        return portable_rows(self.table.rows(), [is_blob(each.declared) for each in self.table.columns()])
 
 
-def _is_blob(declared: str) -> bool:
+def field_of(column: Column, index: int, is_numeric: bool) -> Field:
+    """Return the field for a cell of `portable_rows`."""
+    if is_blob(column.declared):
+        return Field(column.name, f"from_base64({cell(index)})", "values")
+    is_text = any(word in column.declared.upper() for word in ("CHAR", "CLOB", "TEXT"))
+    return Field(column.name, cell(index), "strings" if is_text else "numbers" if is_numeric else "cells")
+
+
+def portable_rows(rows: Iterator[Sequence[object]], blobs: Sequence[bool]) -> Iterator[Sequence[object]]:
+    has_blobs = any(blobs)
+    while batch := list(islice(rows, 16 if has_blobs else 256)):
+        cells = list(chain.from_iterable(batch))
+        is_plain = {str, int, float, type(None)}.issuperset(map(type, cells))
+        if has_blobs or not is_plain or math.inf in cells or -math.inf in cells:
+            batch = [list(map(_portable, row, blobs)) for row in batch]
+        yield from batch
+
+
+def is_blob(declared: str) -> bool:
     return "BLOB" in declared.upper() or "BINARY" in declared.upper()
 
 
-def _portable(value: object, is_blob: bool) -> object:
+def _portable(value: object, as_blob: bool) -> object:
     """Return a value that JSON carries without loss."""
     if value is None:
         return None
-    if is_blob:
+    if as_blob:
         return base64.b64encode(value if isinstance(value, bytes) else str(value).encode()).decode()
     return f"x'{value.hex()}'" if isinstance(value, bytes) else cell_text(value)
 

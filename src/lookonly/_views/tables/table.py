@@ -18,7 +18,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 Options = Mapping[str, str]
-"""What SQL such as `read_csv('a.csv', header=false)` overrules: delim, quote, header and skip."""
+"""What SQL such as `read_csv('a.csv', header=false)` overrules, by name."""
 
 
 class Column(NamedTuple):
@@ -38,6 +38,7 @@ class Table:
     Attributes:
         name: Its name in its file, or "" if the file is this one table.
         others: The file's other tables, if this one was taken only for being the first.
+        is_globbed: Whether a glob found it, so that `key=value` folders above it are columns.
     """
 
     kind = "table"
@@ -47,6 +48,7 @@ class Table:
     options: tuple[str, ...] = ()
     """The options that `with_options` obeys. SQL refuses any other."""
     others: tuple[str, ...] = ()
+    is_globbed = False
 
     def __init__(self, file: File, name: str = "") -> None:
         self.file = file
@@ -142,11 +144,15 @@ def is_true(option: str) -> bool:
     return option.lower() in ("true", "t", "1")
 
 
+def flag_option(options: Options, name: str) -> bool | None:
+    value = options.get(name)
+    if value is not None and not is_true(value) and value.lower() not in ("false", "f", "0"):
+        raise LookError("bad_argument", f"{name} must be true or false, not {shortened(value, 20)}.")
+    return None if value is None else is_true(value)
+
+
 def header_option(options: Options) -> bool | None:
-    header = options.get("header")
-    if header is not None and not is_true(header) and header.lower() not in ("false", "f", "0"):
-        raise LookError("bad_argument", f"header must be true or false, not {shortened(header, 20)}.")
-    return None if header is None else is_true(header)
+    return flag_option(options, "header")
 
 
 def skip_option(options: Options) -> int | None:
