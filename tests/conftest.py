@@ -1,6 +1,7 @@
 import os
 import sys
 from functools import partialmethod
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,17 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if reason := reason_to_skip(item.nodeid):
             item.add_marker(pytest.mark.skip(reason=reason))
+
+
+# Tests see a plain install, whether or not the `ocr` extra is there, unless they ask for it.
+sys.modules["faster_paddle"] = None
+
+
+@pytest.fixture
+def ocr(monkeypatch):
+    monkeypatch.delitem(sys.modules, "faster_paddle")
+    if find_spec("faster_paddle") is None:
+        pytest.skip("the ocr extra is not installed")
 
 
 @pytest.fixture

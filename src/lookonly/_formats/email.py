@@ -14,8 +14,10 @@ from lookonly._core.reply import Image
 from lookonly._core.wording import counted, shortened, size_text
 from lookonly._fs import File
 from lookonly._fs.files import MemoryFile
-from lookonly._fs.mail import MESSAGE, attached_file, header_text, mail_of, payload_of
+from lookonly._fs.mail import MESSAGE, Mail, attached_file, header_text, mail_of, payload_of
+from lookonly._fs.mail_headers import is_mailbox, is_outlook
 from lookonly._text import Text, open_text
+from lookonly._views.omissions import Omission
 from lookonly._views.view import (
     Content,
     LineList,
@@ -28,7 +30,11 @@ from lookonly._views.view import (
     unique_names,
 )
 
-_SHOWN_HEADERS = ("From", "Sender", "Reply-To", "To", "Cc", "Bcc", "Date", "Subject")
+_SHOWN_HEADERS = ("From", "Sender", "Reply-To", "To", "Cc", "Bcc", "Date", "Subject", "Starts", "Ends")
+# How a CMS structure names itself: as enveloped in either way, or as signed with the text inside.
+_ENVELOPED = (bytes.fromhex("2a864886f70d010703"), bytes.fromhex("2a864886f70d0109100117"))
+_SIGNED = bytes.fromhex("2a864886f70d010702")
+_ENCRYPTED_TYPES = "multipart/encrypted|enveloped-data|pgp-encrypted|rpmsg-message"
 # Senders who name these often mean the larger set, as browsers assume too.
 _SUPERSETS = {
     "iso-8859-1": "cp1252",
@@ -76,19 +82,25 @@ class EmailView(PagedView):
 
     def describe(self, index: int) -> str:
         if index == 0:
-            return shortened(" · ".join(self._header_lines(("Subject", "From"))), 200) or "headers and text"
+            return (
+                shortened(" · ".join(self._header_lines(("Subject", "From", "Date"))), 240)
+                or "headers and text"
+            )
         media_type, file = self._attachments[index - 1]
         return f'attachment · {media_type} · {size_text(file.size)} · also at path="{file.path}"'
 
     def load(self, index: int) -> Content:
         if index == 0:
-            return Content(LineList(self._converted[0]), self._converted[1])
+            return Content(LineList(self._converted[0]), self._converted[1], omissions=self.omissions(None))
         try:
             return _attached_content(self._view_of(index), self.describe(index))
         except LookError as error:
             if error.kind not in ("bad_format", "too_large"):
                 raise
-            return Content(LineList([]), [error.message])
+            return Content(LineList([]), omissions=[Omission(error.message, unread="a damaged attachment")])
+
+    def omissions(self, part: str | None) -> list[Omission]:
+        return list(_unread(mail_of(self.file)))
 
     def picture(self, part: str | None) -> Image:
         index = self.select(part)[0]
@@ -150,8 +162,10 @@ class EmailView(PagedView):
         return inner
 
 
-def view(text: Text) -> EmailView:
-    return EmailView(text.file)
+def view(source: Text | File) -> EmailView | None:
+    if isinstance(source, Text):
+        return EmailView(source.file)
+    return EmailView(source) if is_outlook(source) else None
 
 
 def _remarks(message: Message) -> Iterator[str]:
@@ -159,16 +173,30 @@ def _remarks(message: Message) -> Iterator[str]:
         yield "The message is truncated: its last part may be incomplete."
     if (message.epilogue or "").strip():
         yield 'Text follows the last part, as in a mailbox of several messages; mode="text" shows it.'
-    if re.search(r"(?i)multipart/encrypted|enveloped-data", str(message.get("Content-Type"))):
-        yield "The message is encrypted, so only its headers can be read."
+
+
+def _unread(mail: Mail) -> Iterator[Omission]:
+    types = " ".join([str(mail.message["Content-Type"]), *(kind for kind, _ in mail.attachments.values())])
+    openings = b"".join(data[:24] for name, (_, data) in mail.attachments.items() if name.endswith(".p7m"))
+    if re.search(_ENCRYPTED_TYPES, types.lower()) or any(each in openings for each in _ENVELOPED):
+        yield Omission("The message is encrypted, so only its headers can be read.", unread="encrypted text")
+    elif _SIGNED in openings:
+        yield Omission("What is inside its S/MIME signature is not unpacked.", unread="signed content")
+    if kind := mail.message["Outlook-Item"]:
+        what = f"This is an Outlook item of class {shortened(str(kind), 80)}, whose own fields are left out."
+        yield Omission(what, unread="fields of an Outlook item")
 
 
 def _best_form(file: File, number: int, forms: list[Message], notes: list[str]) -> tuple[str, bool]:
-    """Return a body's text, and whether it came from HTML."""
+    """Return a body's text, and whether it came from HTML or RTF."""
     texts = {}
     for at, form in enumerate(forms):
         payload = MemoryFile(payload_of(form), file.path, "", (file.key, number, at))
-        texts[form.get_content_type() == "text/html"] = _text_of(form, payload, notes)
+        if form.get_content_type() != "text/rtf" or not payload.head.startswith(b"{\\rtf"):
+            texts[form.get_content_type() == "text/html"] = _text_of(form, payload, notes)
+        elif converted := _from_rtf(payload):
+            notes.append("The RTF text is shown as Markdown.")
+            return converted, True
     plain, html = texts.get(False, ""), texts.get(True, "")
     if not html.strip():
         return plain, False
@@ -179,6 +207,12 @@ def _best_form(file: File, number: int, forms: list[Message], notes: list[str]) 
 
     notes.append("The HTML text is shown as Markdown.")
     return to_markdown(html), True
+
+
+def _from_rtf(file: File) -> str:
+    from lookonly._formats import document
+
+    return "\n".join(line for _, line in document.DocumentView(file, "RTF").content().lines.read())
 
 
 def _says_more(html: str, plain: str) -> bool:
@@ -202,8 +236,11 @@ def _text_of(form: Message, file: File, notes: list[str]) -> str:
 
 
 def _attached_content(inner: View, description: str) -> Content:
-    if inner.is_picture or inner.is_binary:
-        return Content(LineList([]), [f"{description}, where read shows it"])
+    if inner.is_picture:
+        inner = inner.document()
+    if inner.is_picture or inner.is_binary or is_mailbox(inner.file.name, inner.file.head):
+        omission = Omission(f"{description}, where read shows it", unread="an attachment to open by its path")
+        return Content(LineList([]), omissions=[omission])
     sections = list(inner.sections(None))
     if len(sections) == 1:
         content = sections[0].load()

@@ -8,6 +8,7 @@ from lookonly._formats.recognition import packed_view, view_of
 from lookonly._fs import File, Folder, Sandbox
 from lookonly._fs.archives import archive_kind, open_archive
 from lookonly._fs.compression import decompressed
+from lookonly._fs.mailbox import open_mailbox
 from lookonly._views.view import View
 
 
@@ -15,7 +16,7 @@ from lookonly._views.view import View
 def open_view(
     sandbox: Sandbox, path: str, mode: str = "auto", encoding: str | None = None, part: str | None = None
 ) -> Iterator[View | Folder]:
-    """Open a path for the length of a `with` block. An archive opens as a folder.
+    """Open a path for the length of a `with` block. An archive or mailbox opens as a folder.
 
     With `part`, the view is the one that has that part.
     """
@@ -28,8 +29,13 @@ def open_view(
 def view_or_archive(
     file: File, parent: Folder, mode: str = "auto", encoding: str | None = None
 ) -> View | Folder:
-    """Return the view of a file in `parent`, or its top folder if it is an archive and no document."""
-    if mode in ("auto", "document") and archive_kind(inside := decompressed(file)):
+    """Return the view of a file in `parent`, or its top folder if it is a mailbox or an archive."""
+    if mode not in ("auto", "document"):
+        return view_of(file, mode, encoding)
+    inside = decompressed(file)
+    if encoding is None and (mailbox := open_mailbox(inside, parent)):
+        return mailbox
+    if archive_kind(inside):
         # Cache the answer, not the member list: two large lists would evict each other.
         is_document = CACHE.get((inside.key, inside.name, "is a document"), lambda: bool(packed_view(inside)))
         if not is_document and (folder := open_archive(file, parent)):

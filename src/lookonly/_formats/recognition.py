@@ -15,7 +15,7 @@ from lookonly._formats.plugins import installed_formats, plugin_for, plugin_view
 from lookonly._formats.registry import FORMATS, UNKNOWN, by_suffix
 from lookonly._fs import File
 from lookonly._fs.compression import decompressed
-from lookonly._fs.mail_headers import is_mail
+from lookonly._fs.mail_headers import is_mail, is_mailbox, is_outlook
 from lookonly._text import Text, open_text
 from lookonly._text.encoding import UTF8
 from lookonly._views.spec import FormatSpec
@@ -26,14 +26,17 @@ _OPENED = [spec for spec in FORMATS if spec.openings]
 _NOTEBOOK_KEYS = (b"cells", b"metadata", b"nbformat", b"nbformat_minor")
 _NOTEBOOK_SIGNS = (b'"nbformat"', b'"execution_count"', b'"cell_type": "markdown"', b'"cell_type":"markdown"')
 
-# A signature, a notebook's brace or the first field of an email.
+# A signature, a notebook's brace, or the first line of an email or mailbox.
 _TELLING_OPENING = re.compile(
     b"|".join({b"." * spec.offset + re.escape(magic) for spec in _SIGNED for magic in spec.signatures})
-    + rb"|[\xef\xbb\xbf\s]*+(?:{|[\w-]++:)",
+    + rb"|[\xef\xbb\xbf\s]*+(?:{|[\w-]++:|From )",
     re.DOTALL,
 )
 _TELLING_SUFFIXES = tuple(
     suffix for spec in FORMATS if spec.converts or spec.name == "PDF" for suffix in spec.suffixes.split()
+)
+_PICTURE_SUFFIXES = tuple(
+    each for spec in FORMATS if spec.module == "image" for each in spec.suffixes.split()
 )
 
 
@@ -43,6 +46,10 @@ def view_of(file: File, mode: str = "auto", encoding: str | None = None) -> View
         return BinaryView(file)
     file = decompressed(file)
     if mode == "text":
+        if is_outlook(file):
+            from lookonly._fs.mail import mime_of
+
+            file = mime_of(file)
         text = open_text(file, encoding) or Text(file, UTF8)
         return exact if isinstance(exact := _text_view(text), TextView) else TextView(text)
     view = packed_view(file)
@@ -74,7 +81,16 @@ def may_be_converted(name: str, data: bytes) -> bool:
     # A search asks this of every file in a tree, so one quick look clears nearly all of them.
     if not (_TELLING_OPENING.match(data) or name.lower().endswith(_TELLING_SUFFIXES)):
         return False
-    return bool(_signed_modules(name, data) or _converted_format(name, data))
+    return bool(_signed_modules(name, data) or _converted_format(name, data) or is_mailbox(name, data))
+
+
+def needs_ocr(name: str) -> bool:
+    """Whether a file of this name would be read by OCR, which is slow."""
+    if not name.lower().endswith(_PICTURE_SUFFIXES):
+        return False
+    from lookonly._formats import ocr
+
+    return ocr.is_installed()
 
 
 def text_format(text: Text) -> FormatSpec:

@@ -17,6 +17,9 @@ FORMATS = (
     Spec("GIF", "image", ".gif", "image/gif", (b"GIF87a", b"GIF89a")),
     Spec("WebP", "image", ".webp", "image/webp", (b"WEBP",), offset=8),
     Spec("TIFF", "image", ".tif .tiff", "image/tiff", (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")),
+    Spec("AVIF", "image", ".avif", "image/avif", (b"ftypavif", b"ftypavis"), offset=4),
+    Spec("HEIC", "image", ".heic .heif .hif", "image/heic", (b"ftypheic", b"ftypheix", b"ftypmif1"),
+         offset=4),
     Spec("SQLite", "sqlite", ".db .sqlite .sqlite3", "application/vnd.sqlite3", (b"SQLite format 3\0",),
          has_tables=True),
     Spec("Parquet", "parquet", ".parquet .pq", "application/vnd.apache.parquet", (b"PAR1", b"PARE"),
@@ -27,6 +30,7 @@ FORMATS = (
     Spec("JAR", None, ".jar", "application/java-archive", _ZIP),
     Spec("TAR", None, ".tar", "application/x-tar", (b"ustar",), offset=257),
     Spec("OLE", None, "", "application/x-ole-storage", _OLE),
+    Spec("Outlook", "email", ".msg .oft", "application/vnd.ms-outlook", _OLE),
     Spec("XLSX", "spreadsheet", ".xlsx", _OFFICE + "spreadsheetml.sheet", _ZIP, has_tables=True),
     Spec("ODS", "spreadsheet", ".ods", _OPEN + "spreadsheet", _ZIP, has_tables=True),
     Spec("XLS", "spreadsheet", ".xls .xlt", "application/vnd.ms-excel", _OLE, has_tables=True),
@@ -44,6 +48,7 @@ FORMATS = (
 
     # Text.
     Spec("email", "email", ".eml", "message/rfc822", converts=True),
+    Spec("mailbox", None, ".mbox", converts=True),
     Spec("notebook", "notebook", ".ipynb", converts=True),
     Spec("Markdown", "markdown", ".md .markdown .mdx", "text/markdown"),
     Spec("reStructuredText", "rst", ".rst"),
@@ -81,8 +86,6 @@ FORMATS = (
 
     # Types that are only named.
     Spec("icon", None, "", "image/vnd.microsoft.icon", (b"\0\0\1\0",)),
-    Spec("AVIF", None, "", "image/avif", (b"ftypavif",), offset=4),
-    Spec("HEIC", None, "", "image/heic", (b"ftypheic",), offset=4),
     Spec("QuickTime", None, "", "video/quicktime", (b"ftypqt",), offset=4),
     Spec("MP4", None, "", "video/mp4", (b"ftyp",), offset=4),
     Spec("Matroska", None, "", "video/x-matroska", (b"\x1aE\xdf\xa3",)),

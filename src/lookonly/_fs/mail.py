@@ -15,11 +15,12 @@ from lookonly._core.limits import WORKER_BYTES
 from lookonly._core.wording import escape_name, shortened, size_text
 from lookonly._fs.files import File, MemoryFile
 from lookonly._fs.folders import Folder
+from lookonly._fs.mail_headers import is_outlook
 
 MESSAGE = "message"
 """What the text is called, and so no attachment is."""
 _ENCODED_WORDS = r"(?:=\?[^?\s]+\?[bqBQ]\?[^?]*\?=(?: (?==\?))?)+"
-_BODY_TYPES = ("text/plain", "text/html")
+_BODY_TYPES = ("text/plain", "text/html", "text/rtf")
 
 
 class Mail(NamedTuple):
@@ -37,7 +38,16 @@ class Mail(NamedTuple):
 
 
 def mail_of(file: File) -> Mail:
-    return CACHE.get((file.key, "mail"), lambda: _parse(file), lambda _: 2 * file.size)
+    return CACHE.get((file.key, "mail"), lambda: _parse(mime_of(file)), lambda _: 2 * file.size)
+
+
+def mime_of(file: File) -> File:
+    """Return a message in the form in which mail is sent."""
+    if not is_outlook(file):
+        return file
+    from lookonly._fs.outlook import as_mime
+
+    return MemoryFile(as_mime(file), file.path, file.name, (file.key, "MIME"), file.mtime)
 
 
 def payload_of(part: Message) -> bytes:

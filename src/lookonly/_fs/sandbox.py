@@ -231,10 +231,11 @@ def _open_respelled(folder: Folder, name: str) -> File | Folder | Link:
 def _as_archive(file: File, folder: Folder) -> Folder:
     from lookonly._fs.archives import open_archive
     from lookonly._fs.compression import decompressed
-    from lookonly._fs.mail_headers import is_mail
+    from lookonly._fs.mail_headers import is_mail, is_outlook
+    from lookonly._fs.mailbox import open_mailbox
 
-    archive = open_archive(file, folder)
-    if archive is None and is_mail((inside := decompressed(file)).name, inside.head):
+    archive = open_archive(file, folder) or open_mailbox(file, folder)
+    if archive is None and (is_mail((inside := decompressed(file)).name, inside.head) or is_outlook(inside)):
         from lookonly._fs.mail import MailFolder
 
         return MailFolder(inside, folder)

@@ -14,8 +14,8 @@ _ALWAYS_NAMED = ("unreadable", "partly searched")
 class Coverage(Omissions):
     def passes_over(self, view: View, in_folder: bool) -> bool:
         """Whether a file has no text to search, in which case it is counted."""
-        if view.is_picture:
-            self.add("binary", "as pictures", view.file.path)
+        if view.is_picture and not view.sections(None):
+            self.add("binary", "as pictures (the ocr extra reads their text)", view.file.path)
         elif view.is_binary and in_folder:
             self.add("binary", "as binary (give one as path to search its bytes)", view.file.path)
         else:

@@ -14,8 +14,8 @@ from lookonly._core.wording import counted
 from lookonly._formats.opening import open_view, view_or_archive
 from lookonly._fs import File, Folder, Sandbox
 from lookonly._fs.files import FileChanged
-from lookonly._fs.walk import Walk
 from lookonly._search.coverage import Coverage
+from lookonly._search.order import files_in
 from lookonly._search.passages import INDEXES, Index, Passage, hashes_of
 from lookonly._views.headings import line_range
 from lookonly._views.view import View
@@ -84,8 +84,7 @@ class Ranking:
         if isinstance(target, View):
             self._add(self._index_of(target))
             return
-        walk = Walk(target, glob=glob, ignored=self._ignored, omissions=self._coverage, folders=False)
-        for folder, name, kind in walk:
+        for _, (folder, name, kind) in files_in(target, glob, self._ignored, self._coverage):
             checkpoint("indexing files", self._files)
             if kind != "file":
                 self._coverage.add_link(folder, name)

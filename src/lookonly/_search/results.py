@@ -11,10 +11,10 @@ from lookonly._core.paging import Pause, Row, note
 from lookonly._core.wording import counted, listed, shortened
 from lookonly._formats.opening import view_or_archive
 from lookonly._fs import File, Folder
-from lookonly._fs.walk import Walk
 from lookonly._search.coverage import Coverage, advice_on
 from lookonly._search.hits import Hit, with_context
 from lookonly._search.matches import Matches
+from lookonly._search.order import PicturesLeft, files_in
 from lookonly._search.pattern import Pattern
 from lookonly._search.places import FIRST_PLACE, Place, as_start, from_start
 from lookonly._search.prefilter import prefilter_for
@@ -121,7 +121,12 @@ class Search:
         if self._to_skip:
             raise timeout
         if as_start(self._place) != as_start(self._resume) and self._place > self._resume:
-            return Pause(None, "out of time; the footer goes on from here", as_start(self._place))
+            why = (
+                str(timeout)
+                if isinstance(timeout, PicturesLeft)
+                else "out of time; the footer goes on from here"
+            )
+            return Pause(None, why, as_start(self._place))
         if self._entry is None:
             raise timeout
         # A whole call was not enough to get anywhere in this file, so another would not be either.
@@ -147,11 +152,10 @@ class Search:
 
     def _folder(self, top: Folder, place: Place, resume: Place) -> Iterator[Row]:
         glob = None if place else self._glob
-        walk = Walk(top, glob=glob, ignored=self._ignored, omissions=self._coverage, folders=False)
         has_no_match = prefilter_for(self._pattern)
         index = first = resume[0] if resume else 0
         try:
-            for index, (folder, name, kind) in enumerate(walk.after(first), first):
+            for index, (folder, name, kind) in files_in(top, glob, self._ignored, self._coverage, first):
                 self._files += 1
                 if not index & 255:
                     checkpoint("searching files", self._files)

@@ -7,6 +7,7 @@ from lookonly._core.errors import LookError
 from lookonly._core.paging import Row, note
 from lookonly._core.wording import counted, size_text
 from lookonly._fs import Folder, Sandbox
+from lookonly._fs.mailbox import letter_facts
 from lookonly._fs.walk import Walk
 
 
@@ -65,7 +66,7 @@ def _describe(sandbox: Sandbox, folder: Folder, name: str, kind: str) -> tuple[s
         return path + "/", "-"
     if kind == "file":
         size = folder.size_of(name)
-        return path, "gone" if size is None else size_text(size)
+        return path, "gone" if size is None else " · ".join([size_text(size), *letter_facts(folder, name)])
     if kind == "special":
         return path, "special file, not readable"
     try:

@@ -259,6 +259,10 @@ class View:
             "bad_argument", f'mode="image" is for images and PDF pages; {self.file.path} is {self.kind}.'
         )
 
+    def beside_picture(self, part: str | None) -> tuple[str | None, str | None]:
+        """Name the part that is a picture's text, and the part that shows the next picture, if any."""
+        return None, None
+
     def no_such_part(self, part: str, names: Iterable[str]) -> LookError:
         names = list(names)
         if not names:

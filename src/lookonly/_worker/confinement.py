@@ -28,6 +28,7 @@ _SYSTEM_PATHS = (
     "/usr/share/zoneinfo",
     "/usr/share/fonts",  # for drawing a PDF that does not embed its fonts
     "/dev/urandom",
+    "/proc/cpuinfo",  # the OCR engine asks it for the processor's features
     "/proc/self/cgroup",  # these four tell DuckDB how many cores and how much memory there are
     "/proc/meminfo",
     "/sys/fs/cgroup",

@@ -9,6 +9,7 @@ from lookonly._core.reply import Reply
 from lookonly._core.wording import size_text
 from lookonly._fs import File
 from lookonly._fs.archives import open_archive
+from lookonly._fs.mailbox import open_mailbox
 from lookonly._fs.walk import Walk
 from lookonly._views.listing import folder_title, listing, ranked_listing
 
@@ -41,7 +42,9 @@ def run(
         raise LookError("bad_argument", f"limit must be 1 or more, not {limit}.")
     parent, node = ctx.sandbox.locate(path)
     with node:
-        folder = open_archive(node, parent) if isinstance(node, File) else node
+        folder = (
+            (open_archive(node, parent) or open_mailbox(node, parent)) if isinstance(node, File) else node
+        )
         if folder is None:
             assert isinstance(node, File)
             return ctx.pager.page(f"{node.path} · file", [Row(node.path, size_text(node.size), 1)], noun=None)

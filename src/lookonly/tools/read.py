@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from lookonly._context import Call, Privilege, require_start
+from lookonly._core.deadline import Timeout, seconds_left
 from lookonly._core.errors import LookError
 from lookonly._core.paging import Pause, Row, note
 from lookonly._core.reply import Reply
@@ -17,6 +18,7 @@ from lookonly._views.view import Section, Span, TextView, View
 
 PRIVILEGE = Privilege.READ_FILES
 _UNCOUNTED = "Lines are numbered from the end. To poll for new ones, start=0 gives the number to go on from."
+_SLOW = "reading this is slow; the footer goes on from here"
 
 
 def run(
@@ -56,7 +58,9 @@ def run(
                 return _list(ctx, view, part, start, limit)
             if mode == "image" or view.is_picture:
                 picture = view.picture(part)
-                return ctx.pager.page(view.title + (f" · {part}" if part else ""), [], image=picture)
+                title = view.title + (f" · {part}" if part else "")
+                rows = _beside_picture(view, part, has_text=mode != "image")
+                return ctx.pager.page(title, rows, noun=None, limit=limit, image=picture)
             rows = _rows(view, part, start, column or 1)
             return ctx.pager.page(lambda: view.title, rows, limit=limit, column=column or 1)
     except Truncated as error:
@@ -96,6 +100,7 @@ def _rows_before(error: Truncated, cut: View, start: int, column: int) -> Iterat
 
 
 def _list(ctx: Call, folder: Folder, part: str | None, start: int, limit: int | None) -> Reply:
+    from lookonly._fs.mailbox import is_maildir
     from lookonly._fs.walk import Walk
     from lookonly._views.listing import folder_title, listing
 
@@ -104,7 +109,7 @@ def _list(ctx: Call, folder: Folder, part: str | None, start: int, limit: int | 
         raise LookError(
             "bad_argument", f'{folder.path} has files, not parts. Use path="{folder.path_of("")}{part}".'
         )
-    rows = listing(ctx.sandbox, Walk(folder, depth=1), start)
+    rows = listing(ctx.sandbox, Walk(folder, depth=2 if is_maildir(folder) else 1), start)
     return ctx.pager.page(folder_title(folder), rows, noun="entries", limit=limit)
 
 
@@ -112,10 +117,38 @@ def _rows(view: View, part: str | None, start: int, column: int) -> Iterator[Row
     sections = list(view.sections(part))
     if start < 0:
         sections = sections[-1:]
+    row, enough = None, seconds_left() * 2 / 3
     for section in sections:
         resume = view.part_from(section.name, part) if section.name else part
-        yield from _section_rows(view, section, resume, start, column)
+        # OCR takes seconds a page, so time can run out long before the budget does.
+        pause = row and Pause(None, _SLOW, 1, resume)
+        if pause and seconds_left() < enough:
+            yield pause
+            return
+        try:
+            for row in _section_rows(view, section, resume, start, column):
+                yield row
+        except Timeout:
+            if row and row.label and row.part == resume and section.name and row.start > 0:
+                pause = Pause(None, _SLOW, row.start + 1, resume)  # as between the pages of an attachment
+            if not pause:
+                raise
+            yield pause
+            return
         start = column = 1
+
+
+def _beside_picture(view: View, part: str | None, has_text: bool) -> Iterator[Row]:
+    text, following = view.beside_picture(part)
+    if text and has_text:
+        (section,) = view.sections(text)
+        try:
+            if (content := section.load()).lines.count() or any(each.unread for each in content.omissions):
+                yield from _section_rows(view, section, text + ".." if following else text, 1, 1)
+        except (LookError, Timeout) as error:  # the picture is still worth having
+            yield note(f"Its text could not be read: {error}", 1)
+    if following:
+        yield Pause(None, "the footer shows the next picture", 1, following)
 
 
 def _section_rows(view: View, section: Section, part: str | None, start: int, column: int) -> Iterator[Row]:

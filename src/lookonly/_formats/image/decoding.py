@@ -3,32 +3,52 @@
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from lookonly._core.errors import LookError
 from lookonly._core.limits import IMAGE_PIXELS
 from lookonly._core.wording import shortened
+from lookonly._formats import ocr
+from lookonly._formats.image.encoding import LONGEST_SIDE, MOST_BYTES, encoded
 from lookonly._fs import File
+from lookonly._views.regions import Box, Region
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 _SENT_AS_THEY_ARE = ("PNG", "JPEG", "WebP")  # Gemini refuses a GIF
-_FAULTS = (OSError, SyntaxError, ValueError, EOFError, TypeError, LookupError, struct.error)
+_PHOTOS = ("JPEG", "HEIC", "AVIF")
+_FAULTS = (OSError, RuntimeError, SyntaxError, ValueError, EOFError, TypeError, LookupError, struct.error)
 _ORIENTATION, _EXIF_DIRECTORY = 0x0112, 0x8769
 _DETAILS = {0x010E: "description", 0x013B: "artist", 0x010F: "make", 0x0110: "camera", 0x9003: "taken"}
+_LEGIBLE_SIDE = 2000  # a photograph of 12 megapixels is then decoded at half its size
 _LIGHT = 200  # of 255
+
+
+class Shown(NamedTuple):
+    """A picture as it is sent.
+
+    Attributes:
+        changes: How it differs from the file.
+        size: That of the whole frame, upright.
+        box: What it shows of that.
+    """
+
+    data: bytes
+    mime_type: str
+    changes: list[str]
+    size: tuple[int, int]
+    box: Box
+    is_shrunk: bool
 
 
 def summary(file: File, kind: str) -> tuple[int, int, int, list[str]]:
     """Return the upright width and height, the number of frames, and what the file says of itself."""
     with _opened(file, kind) as image:
         tags = _tags(image)
-        width, height = image.size
-        # Pillow turns a TIFF by itself.
-        if tags.get(_ORIENTATION) in (5, 6, 7, 8) and kind != "TIFF":
-            width, height = height, width
+        width, height = _upright_size(image, kind)
         texts = {name: tags.get(tag) for tag, name in _DETAILS.items()} | image.info
+        texts.pop("icc_profile_type", None)
         details = [
             f"{name}: {shortened(words, 300)}"
             for name, text in texts.items()
@@ -38,34 +58,51 @@ def summary(file: File, kind: str) -> tuple[int, int, int, list[str]]:
         return width, height, 1 if kind == "JPEG" else getattr(image, "n_frames", 1), details[:20]
 
 
-def picture(file: File, kind: str, index: int) -> tuple[bytes, str, list[str]]:
-    """Return a frame's bytes, their media type, and how they differ from the file."""
+def picture(file: File, kind: str, index: int, region: Region | None) -> Shown:
+    with _opened(file, kind) as image:
+        size, is_turned = _load(file, kind, image, index, None if region else LONGEST_SIDE)
+        box = region.within(size) if region else (0, 0, *size)
+        is_plain = image.mode in ("RGB", "L", "P", "1") and not image.has_transparency_data
+        is_fit = max(size) <= LONGEST_SIDE and file.size <= MOST_BYTES and kind in _SENT_AS_THEY_ARE
+        if is_fit and is_plain and not (is_turned or region) and getattr(image, "n_frames", 1) == 1:
+            return Shown(file.read_all(), f"image/{kind.lower()}", [], size, box, is_shrunk=False)
+        shown, changes = _displayable(image.crop(box) if region else image)
+        data, mime_type, sent = encoded(shown, is_photo=kind in _PHOTOS)
+    is_shrunk = max(sent) < max(box[2] - box[0], box[3] - box[1])
+    changes = ["turned upright"] * is_turned + changes + [f"shown at {sent[0]}×{sent[1]}"] * is_shrunk
+    return Shown(data, mime_type, changes, size, box, is_shrunk)
+
+
+def text(file: File, kind: str, index: int, region: Region | None, band: tuple[float, float]) -> ocr.Reading:
+    with _opened(file, kind) as image:
+        size, _ = _load(file, kind, image, index, None if region else _LEGIBLE_SIDE)
+        shown = _displayable(image.crop(region.within(size)) if region else image)[0].copy()
+    return ocr.read_picture(shown, band)
+
+
+def _load(
+    file: File, kind: str, image: "Image", index: int, longest: int | None
+) -> tuple[tuple[int, int], bool]:
+    """Decode a frame upright, perhaps shrunk towards `longest`. Return its size, and if it was turned."""
     from PIL import ImageOps
 
-    from lookonly._formats.image.encoding import LONGEST_SIDE, MOST_BYTES, encoded
+    _require_few_pixels(file, image)
+    image.seek(index)
+    _require_few_pixels(file, image)
+    size, is_turned = _upright_size(image, kind), _tags(image).get(_ORIENTATION) in range(2, 9)
+    if longest:
+        width, height = (max(side * longest // max(size), 1) for side in image.size)
+        image.draft(None, (width, height))
+    image.load()
+    if is_turned:
+        ImageOps.exif_transpose(image, in_place=True)
+    return size, is_turned
 
-    with _opened(file, kind) as image:
-        _require_few_pixels(file, image)
-        image.seek(index)
-        _require_few_pixels(file, image)
-        longest = max(image.size)
-        image.draft(
-            None,
-            (max(image.width * LONGEST_SIDE // longest, 1), max(image.height * LONGEST_SIDE // longest, 1)),
-        )
-        is_turned = _tags(image).get(_ORIENTATION) in range(2, 9)
-        image.load()
-        is_plain = image.mode in ("RGB", "L", "P", "1") and not image.has_transparency_data
-        is_fit = longest <= LONGEST_SIDE and file.size <= MOST_BYTES and kind in _SENT_AS_THEY_ARE
-        if is_fit and is_plain and not is_turned and getattr(image, "n_frames", 1) == 1:
-            return file.read_all(), f"image/{kind.lower()}", []
-        shown, changes = _displayable(image)
-        if is_turned:
-            shown.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-            ImageOps.exif_transpose(shown, in_place=True)
-        data, mime_type, size = encoded(shown, is_photo=kind == "JPEG")
-    scaled = [f"shown at {size[0]}×{size[1]}"] * (max(size) < longest)
-    return data, mime_type, ["turned upright"] * is_turned + changes + scaled
+
+def _upright_size(image: "Image", kind: str) -> tuple[int, int]:
+    # Pillow turns a TIFF by itself.
+    is_sideways = _tags(image).get(_ORIENTATION) in (5, 6, 7, 8) and kind != "TIFF"
+    return (image.height, image.width) if is_sideways else image.size
 
 
 @contextmanager
@@ -73,8 +110,12 @@ def _opened(file: File, kind: str) -> Iterator["Image"]:
     from PIL import Image, UnidentifiedImageError
 
     Image.MAX_IMAGE_PIXELS = None  # ours is checked instead, with a message that names it
+    if kind == "HEIC":
+        import pi_heif
+
+        pi_heif.register_heif_opener(thumbnails=False)
     try:
-        with Image.open(file.stream(), formats=[kind.upper()]) as image:
+        with Image.open(file.stream(), formats=["HEIF" if kind == "HEIC" else kind.upper()]) as image:
             yield image
     except _FAULTS as error:
         cause = "its header cannot be read" if isinstance(error, UnidentifiedImageError) else error

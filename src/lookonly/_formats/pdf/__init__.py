@@ -5,8 +5,9 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from lookonly._core.cache import CACHE
 from lookonly._core.deadline import checkpoint
@@ -14,6 +15,7 @@ from lookonly._core.errors import LookError
 from lookonly._core.properties import cached_property
 from lookonly._core.reply import Image
 from lookonly._core.wording import counted, listed
+from lookonly._formats import ocr
 from lookonly._formats.pdf import pages
 from lookonly._formats.pdf.headings import NO_TYPE, PageType, headings_of
 from lookonly._formats.pdf.parts import (
@@ -26,15 +28,21 @@ from lookonly._formats.pdf.parts import (
     nested_in,
 )
 from lookonly._formats.pdf.picture import page_picture
+from lookonly._formats.pdf.scans import with_ocr
 from lookonly._fs import File
 from lookonly._views.batches import BatchedView
 from lookonly._views.omissions import Omission
-from lookonly._views.view import Content, Part, Section, Span
+from lookonly._views.regions import box_text, split_region, top_left_of
+from lookonly._views.view import Content, Part, Section, Span, View
 from lookonly._worker import in_worker
+
+if TYPE_CHECKING:
+    from lookonly._views.tables.table import Table
 
 _MOST_PAGES_FOR_HEADINGS = 300
 _PAGES_IN_TRIP = 20
 _NEVER_A_HEADING = re.compile(r"(?i)(?:table|page) \d+")
+_PAGE = re.compile(r"(?i)page ?\d+")
 
 
 class PdfView(BatchedView):
@@ -42,8 +50,9 @@ class PdfView(BatchedView):
     noun = "page"
     convert = staticmethod(pages.page_text)
 
-    def __init__(self, file: File) -> None:
+    def __init__(self, file: File, reads_scans: bool = True) -> None:
         super().__init__(file)
+        self._reads_scans = reads_scans
         self._later_facts: dict[str, None] = {}
         self._named: dict[str | None, Chapter] = {}
 
@@ -65,12 +74,28 @@ class PdfView(BatchedView):
         if any(line.startswith("| ") for line in self.leaf(index)[0]):
             self._later_facts["tables guessed from the layout"] = None
         omissions = [self._with_advice(omission, index) for omission in content.omissions]
-        return content._replace(omissions=omissions if index else [*self._beside_the_pages(), *omissions])
+        content = content._replace(omissions=omissions if index else [*self._beside_the_pages(), *omissions])
+        return with_ocr(content, self.file, index) if self._reads_scans else content
+
+    def synopsis(self) -> list[str]:
+        return PdfView(self.file, reads_scans=False).synopsis() if self._reads_scans else super().synopsis()
+
+    def tables(self) -> Sequence["Table"]:
+        return PdfView(self.file, reads_scans=False).tables() if self._reads_scans else super().tables()
+
+    def holder_of(self, part: str | None) -> View:
+        name, region = split_region(part)
+        self.is_picture = bool(region and _PAGE.fullmatch(name or ""))
+        return super().holder_of(part)
 
     def describe(self, index: int) -> str:
         notes = self.leaf(index)[1]
         if pages.SCANNED in notes:
-            return 'no text; mode="image" shows it'
+            return (
+                "a scan; read gives its text by OCR"
+                if ocr.is_installed()
+                else 'no text; mode="image" shows it'
+            )
         return super().describe(index) + (" (mostly a picture)" if pages.MOSTLY_PICTURE in notes else "")
 
     def sections(self, part: str | None) -> Iterable[Section]:
@@ -102,12 +127,21 @@ class PdfView(BatchedView):
         return super().part_from(name, part)
 
     def picture(self, part: str | None) -> Image:
-        wanted = self.select(part)
+        name, region = split_region(part)
+        if name and not (name.isdigit() or _PAGE.fullmatch(name)):  # a heading may end as a region does
+            name, region = part, None
+        wanted = self.select(name)
         if not wanted:
             raise LookError("bad_format", f"{self.file.path} has no pages.")
         if len(wanted) > 1:
             self._later_facts[f"only {self.names[wanted[0]]} is drawn"] = None
-        return Image(*in_worker(page_picture, self.file, wanted[0]))
+        data, mime_type, size, box = in_worker(page_picture, self.file, wanted[0], region)
+        whole = "{}×{}".format(*size)
+        hint = (
+            f'part="{self.names[wanted[0]]} {top_left_of(size)}" (left,top,right,bottom of {whole}) zooms in'
+        )
+        self._later_facts[f"{box_text(box)} of {whole}, enlarged" if region else hint] = None
+        return Image(data, mime_type)
 
     @cached_property
     def _summary(self) -> Summary:
