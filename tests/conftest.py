@@ -1,6 +1,6 @@
 import os
 import sys
-from functools import partialmethod
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -19,8 +19,10 @@ settings.load_profile("seeded")
 if os.name == "nt":
     collect_ignore = POSIX_ONLY_FILES
     # A sample has the same bytes on every system.
-    Path.write_text = partialmethod(Path.write_text, encoding="utf-8", newline="\n")
-    Path.read_text = partialmethod(Path.read_text, encoding="utf-8")
+    _write_text = partial(Path.write_text, newline="\n")
+    Path.write_text = lambda path, text, encoding="utf-8", **rest: _write_text(path, text, encoding, **rest)
+    _read_text = Path.read_text
+    Path.read_text = lambda path, encoding="utf-8", **rest: _read_text(path, encoding, **rest)
     os.mkfifo = lambda _path: None  # so that a fixture can make the rest of its folder
 if wine.RUNNING:
     os.symlink = wine.symlink

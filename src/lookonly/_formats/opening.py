@@ -1,6 +1,6 @@
 """From a path to what a tool works on: a folder, or the view of a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from lookonly._core.cache import CACHE
@@ -41,3 +41,10 @@ def view_or_archive(
         if not is_document and (folder := open_archive(file, parent)):
             return folder
     return view_of(file, mode, encoding)
+
+
+def live_files(sandbox: Sandbox, paths: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Of the files that a glob matches, return those that no table's log has dropped, and notes on that."""
+    from lookonly._formats.parquet import lakes
+
+    return lakes.live_files(sandbox, paths)

@@ -6,8 +6,7 @@ from itertools import islice
 
 from lookonly._core.errors import LookError, did_you_mean
 from lookonly._core.wording import listed, shortened
-from lookonly._formats.opening import view_or_archive
-from lookonly._formats.parquet.lakes import live_files
+from lookonly._formats.opening import live_files, view_or_archive
 from lookonly._formats.recognition import queried_view
 from lookonly._formats.registry import UNKNOWN, by_signature, by_suffix
 from lookonly._fs import File, Folder, Sandbox

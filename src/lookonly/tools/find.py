@@ -29,11 +29,9 @@ def run(
     """List files and folders with their sizes, recursively. An archive is a folder.
 
     Args:
-        path: Folder or archive.
         glob: Keep matches, e.g. *.py, src/**/*.{js,ts}; !x excludes.
-        depth: Levels to go down; 1 is the folder's own entries.
+        depth: 1 lists only the folder's own entries.
         ignored: Include what .gitignore hides.
-        start: First entry.
     """
     require_start(start)
     if depth is not None and depth < 1:

@@ -7,12 +7,12 @@ PRIVILEGE = Privilege.READ_FILES
 
 
 def run(ctx: Call, path: str, sql: str, start: int = 1) -> Reply:
-    """Run one SELECT (DuckDB SQL) on CSV, JSON, JSONL, Parquet, spreadsheets, SQLite or logs, of any size.
+    """Run one SELECT (DuckDB SQL) on any table: CSV, JSON, Parquet, sheets, SQLite, logs, documents.
 
     Args:
         path: A file is table t; sheets and SQLite tables keep their names. Under a folder, name
             files: FROM 'sales/*.csv', 'a.xlsx/Sheet1'.
-        sql: One SELECT. DESCRIBE t lists columns.
+        sql: DESCRIBE t lists columns.
         start: First row.
     """
     from lookonly._sql.answer import answer

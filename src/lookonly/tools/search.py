@@ -26,17 +26,16 @@ def run(
     multiline: bool = False,
     ranked: bool = False,
 ) -> Reply:
-    """Find matching lines in a file or tree, inside any format: text, logs, PDF, Office, SQLite, archives.
+    """Find matching lines in a file or tree, inside any format or archive.
 
-    Hits carry the path, part and line number that read accepts.
+    Hits carry the path, part and line that read accepts.
 
     Args:
         pattern: Literal text, unless regex is true.
-        path: File or folder.
         glob: Only files that match, e.g. *.py; !x excludes.
         context: Lines around each hit.
         ignored: Include what .gitignore hides.
-        files_only: Only each file's count of matching lines.
+        files_only: Only each file's count.
         start: From a footer.
         limit: Most hits.
         multiline: A match may span lines.
