@@ -49,12 +49,14 @@ class Setup:
         kernel: str | None = None,
         python: str | None = None,
         tools_dir: str | None = None,
+        mask: bool = True,
     ) -> None:
         self.sandbox = sandbox or Sandbox(())
         self.namespace = namespace
         self.kernel = kernel
         self.python = python
         self.tools_dir = tools_dir
+        self.mask = mask
         self._resources: dict[str, Any] = {}
         _open_setups.add(self)
         after_fork(self._forget)

@@ -42,6 +42,7 @@ class Toolkit:
         tools_dir: A trusted folder of further tools, one `.py` file each.
         budget: Most bytes in a reply.
         timeout: Most seconds for a call.
+        mask: Whether `inspect` hides text that may be a secret.
     """
 
     def __init__(
@@ -56,6 +57,7 @@ class Toolkit:
         tools_dir: StrPath | None = None,
         budget: int = DEFAULT_BUDGET,
         timeout: float = DEFAULT_TIMEOUT,
+        mask: bool = True,
     ) -> None:
         if not MIN_BUDGET <= budget <= MAX_BUDGET:
             raise ValueError(f"budget must be from {MIN_BUDGET:,} to {MAX_BUDGET:,} bytes, not {budget:,}")
@@ -79,6 +81,7 @@ class Toolkit:
             None if kernel is None else os.fspath(kernel),
             None if python is None else os.fspath(python),
             None if tools_dir is None else os.path.abspath(tools_dir),
+            mask,
         )
 
     @property

@@ -19,7 +19,7 @@ def oldest_python():
 
 @pytest.fixture(scope="session")
 def other_python(request, tmp_path_factory):
-    """An interpreter with ipykernel and pandas, and no lookonly. It is made once, in pytest's cache."""
+    """An interpreter with pandas, an ipykernel that has no subshells, and no lookonly. It is made once."""
     cache = getattr(request.config, "cache", None)
     folder = cache.mkdir("other-python") if cache else tmp_path_factory.mktemp("other-python")
     python = folder / "env" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
@@ -27,7 +27,7 @@ def other_python(request, tmp_path_factory):
         # Made aside and moved into place, as several test processes may get here at once.
         draft, uv = folder / f"draft-{os.getpid()}", find_uv_bin()
         subprocess.run([uv, "venv", "-q", "--no-project", "-p", oldest_python(), draft], check=True)
-        install = [uv, "pip", "install", "-q", "--compile-bytecode", "-p", draft, "ipykernel", "pandas"]
+        install = [uv, "pip", "install", "-q", "--compile-bytecode", "-p", draft, "ipykernel<7", "pandas"]
         subprocess.run(install, check=True)
         try:
             draft.rename(folder / "env")

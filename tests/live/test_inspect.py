@@ -21,6 +21,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from replies import failure, follow, header, joined, labels, notes, rows
+from servers import run_command
 
 from lookonly import Privilege, Toolkit
 from lookonly._toolkit import Session
@@ -197,11 +198,11 @@ def test_frames_show_shape_types_and_rows():
     data = {"city": ["Oslo", "Rome"], "people": [700, 2800]}
     frame = pd.DataFrame(data, index=["no", "it"])
     assert "2 rows × 2 columns" in header(look(frame))
-    assert shown(frame)["x['people']"] == "int64"
+    assert shown(frame)["x['people']"] == "int64 · 0 nulls · 700 to 2800"
     assert shown(frame)["x.iloc[1]"] == "'it': 'Rome', 2800"
     assert shown(pl.DataFrame(data)) == {
-        "x['city']": "String",
-        "x['people']": "Int64",
+        "x['city']": "String · 0 nulls · 'Oslo' to 'Rome'",
+        "x['people']": "Int64 · 0 nulls · 700 to 2800",
         "x[0]": "'Oslo', 700",
         "x[1]": "'Rome', 2800",
     }
@@ -211,6 +212,10 @@ def test_frames_show_shape_types_and_rows():
         "Did you mean people?"
         in failure(Toolkit(namespace={"x": frame}), "inspect", expression="x['peple']").message
     )
+
+
+def test_a_long_multi_index_is_shown():
+    assert shown(pd.MultiIndex.from_product([range(50), ["a"]]))["x[1]"] == "tuple · (1, 'a')"
 
 
 def test_repeated_column_names_are_reached_by_position():
@@ -301,7 +306,7 @@ def test_a_search_says_where_depth_or_time_stopped_it():
 
 def test_a_dict_or_deque_is_sliced_in_the_order_shown():
     kit = Toolkit(namespace={"d": {"a": 1, "b": 2, "token": 3}, "q": collections.deque(range(9))})
-    assert rows(kit.inspect("d[1:]")) == [("d[1:]['b']", "int · 2"), ("d[1:]['token']", "int · <masked>")]
+    assert rows(kit.inspect("d[1:]")) == [("d[1:]['b']", "int · 2"), ("d[1:]['token']", "int · 3")]
     assert [text for _, text in rows(kit.inspect("q[7:0:-3]"))] == ["int · 7", "int · 4", "int · 1"]
 
 
@@ -356,6 +361,86 @@ def test_secrets_are_masked_however_they_are_reached(monkeypatch):
                 assert "hunter2" not in kit.inspect(expression, search=search, private=True), expression
     assert "config['max_tokens']\tint · 64" in kit.inspect("config")
     assert "os.environ['HARMLESS_NAME']\tstr · <masked>" in kit.inspect("os.environ", search="harmless")
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "is_masked"),
+    [
+        ("eos_token", "</s>", False),
+        ("pad_token", "<|endoftext|>", False),
+        ("token", "running", False),
+        ("cancel_token", 5, False),
+        ("password_min_length", 8, False),
+        ("token", "a8Xk29dLq0", True),
+        ("github_token", b"a8Xk29dLq0", True),
+        ("access_token", "swordfish", True),
+        ("password", "cat", True),
+        ("password", 271828, True),
+    ],
+)
+def test_what_is_masked_depends_on_the_name_and_the_value(name, value, is_masked):
+    for mask in (True, False):
+        kit = Toolkit(namespace={name: value, "holder": [{name: value}]}, mask=mask)
+        for expression in ("", name, "holder", "holder[0]"):
+            assert (repr(value) in kit.inspect(expression)) == (not (is_masked and mask)), expression
+
+
+def test_an_object_named_token_shows_all_but_text_that_looks_like_a_key():
+    token = dataclasses.make_dataclass("Token", ["kind", "line", "parts"])(
+        "STRING_LITERAL", 7, ["a8Xk29dLq0"]
+    )
+    kit = Toolkit(namespace={"token": token, "api_token": b"a8Xk29dLq0"})
+    assert rows(kit.inspect("token.kind")) == [("token.kind", "'STRING_LITERAL'")]
+    assert rows(kit.inspect("token"))[0][1] == "Token(kind='STRING_LITERAL', line=7, parts=[<masked>])"
+    for expression in ("", "token", "token.parts", "token.parts[0]", "token.parts[0][:4]"):
+        assert "a8Xk" not in kit.inspect(expression) + kit.inspect(expression, search="8x"), expression
+    assert "<masked>" in kit.inspect("api_token[0]")
+
+
+def test_a_well_known_kind_of_key_is_starred_under_any_name_unless_masking_is_off(monkeypatch):
+    monkeypatch.setenv("HARMLESS_NAME", "plain")
+    namespace = {"x": ["Bearer ghp_" + "aB3" * 12, "task-queue-for-the-nightly-report"], "os": os}
+    assert "aB3" not in Toolkit(namespace=namespace).inspect("x")
+    assert namespace["x"][1] in Toolkit(namespace=namespace).inspect("x")
+    assert "aB3" in Toolkit(namespace=namespace, mask=False).inspect("x")
+    assert "'plain'" in Toolkit(namespace=namespace, mask=False).inspect("os.environ['HARMLESS_NAME']")
+
+
+def test_the_command_can_turn_masking_off(root):
+    (root / "settings.py").write_text("password = 'hunter2'\n")
+    words = ("--root", root, "--grant", "import", "inspect", "settings.password")
+    assert "<masked>" in str(run_command(*words).stdout)
+    assert "hunter2" in str(run_command("--no-mask", *words).stdout)
+
+
+def test_a_large_array_is_a_short_sample_with_its_range():
+    array = np.random.default_rng(0).random((300, 300))
+    array[7, 7] = np.nan
+    reply = look(array)
+    assert len(reply) < 2500
+    assert notes(reply)[0].endswith(f"1 NaN · {np.nanmin(array)} to {np.nanmax(array)}")
+    assert len(joined(follow(Toolkit(namespace={"x": array}), "inspect", expression="x"))) == 300
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame])
+def test_a_frame_gives_each_columns_nulls_and_range_and_names_a_sample(make):
+    day = datetime.datetime(2026, 3, 1)
+    data = {
+        "n": [2.5, None, -1.0],
+        "city": [None, "Rome", "Oslo"],
+        "at": [day, None, None],
+        "password": [1234] * 3,
+    }
+    facts = [text.partition(" · ")[2] for _, text in rows(look(make(data)))[:4]]
+    assert facts == [
+        "1 null · -1.0 to 2.5",
+        "1 null · 'Oslo' to 'Rome'",
+        f"2 nulls · {day} to {day}",
+        "0 nulls",
+    ]
+    assert "sample" not in look(make(data))
+    large = look(make({"n": np.arange(300_000)}))
+    assert "of a sample, one row in 3" in large and "0 nulls in 100,000 sampled" in large
 
 
 class Dynamic:

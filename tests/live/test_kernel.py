@@ -3,6 +3,7 @@
 import json
 import os
 import queue
+import re
 import shutil
 import subprocess
 import sys
@@ -144,6 +145,17 @@ def test_a_cells_function_outranks_a_module_of_its_name(notebook, kit):
     assert rows(kit.source("select")) == [("1", "def select(rows): ...")]
 
 
+def test_sql_runs_over_a_frame_in_a_kernel_that_has_no_duckdb(notebook, kit):
+    assert notebook.run("import duckdb")["ename"] == "ModuleNotFoundError"
+    notebook.run("many = pd.DataFrame({'n': range(600_000), 'half': 0.5, 'at': pd.Timestamp('2026-03-01')})")
+    reply = kit.inspect("many", sql='SELECT sum(n), sum(half), max("at") FROM t')
+    assert rows(reply) == [("1", f"{sum(range(600_000))},300000.0,2026-03-01 00:00:00")]
+
+
+def test_an_idle_kernels_threads_are_all_in_libraries(kit):
+    assert dict(rows(kit.inspect("_threads")))["_threads['MainThread']"].startswith("thread in a call")
+
+
 def test_source_answers_from_files_while_the_kernel_is_busy(notebook, kit, tmp_path):
     notebook.begin("", tmp_path / "gate")
     try:
@@ -185,7 +197,7 @@ def test_a_busy_kernel_times_out_and_finishes_its_cell(notebook, kit, tmp_path):
     with Toolkit(kernel=notebook.file, timeout=1) as impatient:
         error = failure(impatient, "inspect", expression="rate")
     (tmp_path / "gate").unlink()
-    assert (error.kind, "busy" in error.message) == ("timeout", True)
+    assert (error.kind, "needs subshells" in error.message) == ("timeout", True)
     assert rows(kit.inspect("finished")) == [("finished", "True")]
 
 
@@ -248,3 +260,64 @@ threading.Thread(target=report).start()
         notebook.stop()
     assert set(printed.pop((cell["session"], cell["msg_id"])).split()) == {"tick", "last"}
     assert list(printed.values()) == ["ours\n"]
+
+
+TRAINING = """
+import os, threading, time
+done, hooks, step = threading.Event(), [], 0
+get_ipython().events.register("post_execute", lambda: hooks.append(step))
+get_ipython().set_next_input("next cell")
+def report():
+    while not done.wait(0.01):
+        print("tick", flush=True)
+def train(rate):
+    global step
+    open("gate", "w").close()
+    while os.path.exists("gate"):
+        step += 1
+reporter = threading.Thread(target=report)
+reporter.start()
+train(0.25)
+done.set()
+reporter.join()
+print("hooks", len(hooks), "typed", input())
+6 * 7
+"""
+
+
+def test_a_kernel_in_an_endless_loop_is_watched_and_its_cell_goes_on_as_it_would_have(tmp_path, root):
+    notebook = Notebook(sys.executable, tmp_path / "kernel-busy.json")
+    client = notebook.client
+    try:
+        client.stdin_channel.start()
+        notebook.broadcast()
+        cell = client.execute(TRAINING, allow_stdin=True)
+        while not (tmp_path / "gate").exists():
+            time.sleep(0.02)
+        calls = [("inspect", {"expression": text}) for text in ("step", "step", "_threads['MainThread']")]
+        first, second, stack = map(text_of, call_all([root, "--kernel", notebook.file], *calls))
+        (tmp_path / "gate").unlink()
+        client.get_stdin_msg(timeout=60)
+        client.input("yes")
+        reply = client.get_shell_msg(timeout=60)["content"]
+        printed, results = defaultdict(str), []
+        while True:  # as nbclient does, up to the first idle status under the cell's id
+            message = client.get_iopub_msg(timeout=60)
+            parent, content = message["parent_header"].get("msg_id"), message["content"]
+            if message["msg_type"] == "stream":
+                printed[parent] += content["text"]
+            elif message["msg_type"] == "execute_result":
+                results.append((parent, content["data"]["text/plain"]))
+            elif parent == cell and content.get("execution_state") == "idle":
+                break
+        after = notebook.run("assert not [t for t in threading.enumerate() if 'subshell' in t.name]")
+    finally:
+        notebook.stop()
+    assert "busy" in header(first)
+    assert 0 < int(rows(first)[0][1]) < int(rows(second)[0][1])
+    assert re.search(r"\n1[12]\t +(while os|step \+= 1)", stack) and "['rate']\tfloat · 0.25" in stack
+    assert list(printed) == [cell]
+    assert re.fullmatch(r"(tick\n)+hooks 0 typed yes\n", printed[cell])
+    assert results == [(cell, "42")]
+    assert (reply["execution_count"], reply["payload"][0]["text"]) == (1, "next cell")
+    assert (after["status"], after["execution_count"]) == ("ok", 2)

@@ -1,10 +1,14 @@
 """Passive `inspect` runs none of an object's code and changes nothing."""
 
+import asyncio
 import collections
+import concurrent.futures
 import dataclasses
 import datetime
 import functools
 import io
+import queue
+import threading
 import types
 import weakref
 
@@ -139,6 +143,22 @@ def frame_with_attrs():
     return frame
 
 
+def rigged_instance(base, *names):
+    obj = type("Rigged", (base,), {})()
+    for name in names:
+        setattr(type(obj), name, property(trap(name)))
+    return obj
+
+
+def asyncio_future():
+    loop = asyncio.new_event_loop()
+    future = type("Rigged", (asyncio.Future,), {})(loop=loop)
+    future.set_result(everything())
+    loop.close()
+    type(future).done = type(future).result = type(future).__repr__ = trap("future")
+    return future
+
+
 def key():
     return rigged(__eq__=trap("__eq__", NotImplemented))()
 
@@ -197,6 +217,19 @@ TRAPPED = {
     "frame of objects": lambda: pd.DataFrame({"name": pd.Series(object_column(), dtype=object)}),
     "frame subclass": frame_subclass,
     "frame with attrs": frame_with_attrs,
+    "records": lambda: [{"name": everything(), key(): [everything()]}, everything(), rigged(dict)(name=1)],
+    "column of subclasses": lambda: pd.DataFrame(
+        {
+            "name": pd.Series(
+                [holding(under_metaclass()), rigged(str, hooks=["__lt__"])("a"), "b"], dtype=object
+            )
+        }
+    ),
+    "queue": lambda: rigged_instance(queue.Queue, "qsize", "_qsize", "queue", "maxsize"),
+    "event": lambda: rigged_instance(threading.Event, "is_set", "_flag"),
+    "thread": lambda: rigged_instance(threading.Thread, "name", "ident", "is_alive"),
+    "future": lambda: rigged_instance(concurrent.futures.Future, "done", "_state"),
+    "asyncio future": asyncio_future,
     "polars subclass": lambda: type("Rigged", (pl.Series,), {"shape": property(trap("shape"))})([1]),
 }
 KEPT = everything()
@@ -215,6 +248,9 @@ def look_every_way(obj):
         if label.startswith("x"):
             reply = kit.call("inspect", {"expression": label})
             assert not reply.error or reply.error.kind in ("denied", "bad_argument"), reply
+    for expression in ("x", "nested", "nested['k']"):
+        reply = kit.call("inspect", {"expression": expression, "sql": "FROM t LIMIT 5"})
+        assert not reply.error or reply.error.kind == "bad_argument", reply
     kit.call("source", {"symbol": "x"})
 
 

@@ -42,11 +42,12 @@ def ask_variables(ctx: Call, request: Record, patience: float = math.inf) -> Rec
         from lookonly._inspect.kernel import Kernel
 
         record = setup.resource("kernel", lambda: Kernel(kernel)).ask(_with_terms(ctx, request), patience)
-        return {**record, "where": f'in kernel "{record["kernel"]}"'}
+        busy = ", which is busy" if record["is_busy"] else ""
+        return {**record, "where": f'in kernel "{record["kernel"]}"{busy}'}
     if setup.namespace is not None:
         from lookonly._inspect.probe.answering import answer
 
-        return answer(_with_terms(ctx, request), setup.namespace, lambda: checkpoint("searching"))
+        return answer(_with_terms(ctx, request), setup.namespace, lambda: checkpoint("reading objects"))
     return {"error": ["not_found", "", "", []], "unknown": True}
 
 
@@ -67,6 +68,7 @@ def _with_terms(ctx: Call, request: Record) -> Record:
         **request,
         "evaluate": Privilege.EVALUATE in ctx.privileges,
         "source": Privilege.READ_SOURCE in ctx.privileges,
+        "mask": ctx.setup.mask,
         "seconds": max(min(_SEARCH_SECONDS, seconds_left() / 2), 0),
     }
 

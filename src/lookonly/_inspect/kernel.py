@@ -6,6 +6,8 @@ busy and idle status. Nothing is ever interrupted.
 
 ipykernel 7 files what a background thread prints under the latest request on the shell channel. So our
 requests carry the id of the latest cell, which we learn by an `inspect_request` on the control channel.
+
+While a cell runs, requests go to a subshell of our own if the kernel has those: see `probe.guarding`.
 """
 
 import contextlib
@@ -34,6 +36,9 @@ _BUILTINS = "__import__('builtins')"
 _MODULES = "__import__('sys').modules"
 # An `inspect_request` follows attributes, and makes no calls.
 _LATEST_HEADER = "get_ipython.__self__.displayhook._parent_header_global"
+_CELL_LOCK = "get_ipython.__self__.kernel._main_asyncio_lock"  # only where there are subshells
+_ALLOWS_INPUT = "get_ipython.__self__.kernel._allow_stdin"
+_USER = "lookonly"
 
 
 class Kernel:
@@ -49,8 +54,7 @@ class Kernel:
     def ask(self, request: dict[str, Any], patience: float) -> dict[str, Any]:
         """Return the answer, with the kernel's id under `kernel`. A cell gets `patience` seconds to end."""
         entry = f"{shipment().package}.answering"
-        with self._connected() as shell:
-            shell.join_latest_cell(min(patience, _CONNECT_SECONDS, seconds_left() / 4))
+        with self._connected() as shell, shell.beside_any_cell(min(patience, seconds_left() / 3)) as is_busy:
             # A request cannot be taken back, so only this question ever waits behind a running cell.
             if "True" not in shell.evaluate(f"{entry!r} in {_MODULES}", patience).get("text/plain", ""):
                 shell.evaluate(f"{_BUILTINS}.exec({shipment().installation('answering')!r}, {{}})")
@@ -59,7 +63,7 @@ class Kernel:
             )
         if MIME_TYPE not in data:
             raise LookError("unavailable", f"the kernel {shell.name} has its display formatters turned off.")
-        return {**json.loads(data[MIME_TYPE]), "kernel": shell.name}
+        return {**json.loads(data[MIME_TYPE]), "kernel": shell.name, "is_busy": is_busy}
 
     def close(self) -> None:
         """Calls under way close their own sockets, which are not safe to touch from this thread."""
@@ -80,7 +84,7 @@ class Kernel:
 
 
 class _Shell:
-    """A kernel's shell channel."""
+    """A kernel's shell channel, and the control channel, which answers while a cell runs."""
 
     def __init__(self, context: "zmq.Context[Any]", name: str, details: Any) -> None:
         self.name = name
@@ -88,7 +92,10 @@ class _Shell:
         client.load_connection_info(details)
         self._session = client.session
         self._socket = client.connect_shell()
+        self._session.username = _USER
         self._cell: dict[str, str] = {}
+        self._subshell: str | None = None
+        self._is_waiting = False
 
     def is_connected(self, milliseconds: int = 0) -> bool:
         return bool(self._socket.poll(milliseconds, zmq.POLLOUT))
@@ -96,28 +103,68 @@ class _Shell:
     def close(self) -> None:
         self._socket.close(linger=0)
 
-    def join_latest_cell(self, seconds: float) -> None:
+    @contextlib.contextmanager
+    def beside_any_cell(self, seconds: float) -> Iterator[bool]:
+        """Turn to a subshell if a cell is running and one can be had in time. Yields whether that is so."""
+        end = time.monotonic() + seconds
+        if self._is_running_cell(end):
+            self._subshell = self._control("create_subshell_request", {}, seconds_left()).get("subshell_id")
+        if not self._subshell:
+            self._join_latest_cell(end - time.monotonic())
+        try:
+            yield bool(self._subshell)
+        finally:
+            # Deleting a subshell that is still at work would hold up every message to the kernel.
+            if self._subshell and not self._is_waiting:
+                self._control("delete_subshell_request", {"subshell_id": self._subshell}, _CONNECT_SECONDS)
+
+    def _is_running_cell(self, end: float) -> bool:
+        """Asked twice, as the kernel holds the lock for a moment after any reply."""
+        if "[locked" not in self._peek(_CELL_LOCK, end - time.monotonic()):
+            return False
+        time.sleep(_POLL_MILLISECONDS / 1000)
+        return "[unlocked" not in self._peek(_CELL_LOCK, end - time.monotonic())
+
+    def _join_latest_cell(self, seconds: float) -> None:
         """Give later requests the latest cell's id, if the kernel tells it in time."""
-        milliseconds = max(int(1000 * seconds), 0)
-        question = {"code": _LATEST_HEADER, "cursor_pos": len(_LATEST_HEADER), "detail_level": 1}
+        header = dict(re.findall(r"'(\w+)': '([^']+)'", self._peek(_LATEST_HEADER, seconds)))
+        # Another subshell's cell may still be running when the main shell reports ours as finished.
+        is_safe = self._subshell or "subshell_id" not in header or header.get("username") == _USER
+        if header.get("msg_type") == "execute_request" and is_safe:
+            self._cell = {key: header[key] for key in ("msg_id", "session") if key in header}
+
+    def _peek(self, path: str, seconds: float) -> str:
+        """Return the kernel's description of an attribute, or nothing."""
+        question = {"code": path, "cursor_pos": len(path), "detail_level": 1}
+        text: str = self._control("inspect_request", question, seconds).get("data", {}).get("text/plain", "")
+        return text
+
+    def _control(self, kind: str, content: dict[str, Any], seconds: float) -> dict[str, Any]:
+        """Return the content of the reply, or nothing if it is late."""
+        end = time.monotonic() + seconds
         with self._client.connect_control() as control, contextlib.suppress(zmq.Again):
             control.linger = 0
-            control.sndtimeo = control.rcvtimeo = milliseconds
-            control.send_multipart(self._session.serialize(self._session.msg("inspect_request", question)))
-            text = self._receive(control).get("data", {}).get("text/plain", "")
-            header = dict(re.findall(r"'(\w+)': '([^']+)'", text))
-            # A subshell's cell may still be running when ours is reported as finished.
-            if header.get("msg_type") == "execute_request" and "subshell_id" not in header:
-                self._cell = {key: header[key] for key in ("msg_id", "session") if key in header}
+            control.sndtimeo = int(1000 * max(min(seconds, _CONNECT_SECONDS), 0))
+            control.send_multipart(self._session.serialize(self._session.msg(kind, content)))
+            while time.monotonic() < end and self.is_connected():
+                if control.poll(_POLL_MILLISECONDS):
+                    return self._receive(control)
+        return {}
 
     def evaluate(self, expression: str, patience: float = math.inf) -> dict[str, str]:
         """Return an expression's value by MIME type."""
+        code, allows_input = "", False
+        if self._subshell:
+            code = f"{_BUILTINS}.exec({shipment().sources['guarding'] + 'guard()'!r}, {{}})"
+            # The kernel has one such setting, which the running cell's input() obeys too.
+            allows_input = not re.search("String form:.*False", self._peek(_ALLOWS_INPUT, seconds_left() / 3))
+            self._join_latest_cell(seconds_left() / 3)
         content = {
-            "code": "",
+            "code": code,
             "silent": True,
             "store_history": False,
             "user_expressions": {"answer": expression},
-            "allow_stdin": False,
+            "allow_stdin": allows_input,
             "stop_on_error": False,
         }
         end = time.monotonic() + patience
@@ -139,14 +186,18 @@ class _Shell:
     def _exchange(self, content: dict[str, Any], end: float) -> dict[str, Any]:
         message = self._session.msg("execute_request", content)
         message["header"].update(self._cell)
+        if self._subshell:
+            message["header"]["subshell_id"] = self._subshell
         try:
             self._socket.send_multipart(self._session.serialize(message), zmq.NOBLOCK)
         except zmq.Again:
             raise self._died() from None
+        self._is_waiting = True
         while not self._socket.poll(_POLL_MILLISECONDS):
             if not self.is_connected():
                 raise self._died()
             self._keep_waiting(end)
+        self._is_waiting = False
         return self._receive(self._socket)
 
     def _receive(self, socket: "zmq.Socket[bytes]") -> dict[str, Any]:
@@ -162,7 +213,8 @@ class _Shell:
         raise LookError(
             "timeout",
             f"the kernel {self.name} is busy, and was not interrupted. Try again when its cell has "
-            "finished. If none is running, the connection file's key is out of date.",
+            "finished. To answer during a cell it needs subshells (ipykernel 7 or later), and a cell that is "
+            "not held up in compiled code. If none is running, the connection file's key is out of date.",
         )
 
     def _died(self) -> LookError:

@@ -12,7 +12,7 @@ from lookonly._core.wording import shortened
 from lookonly._inspect.asking import Record, ask, ask_variables, is_denied
 from lookonly._inspect.probe.expression import MOST_CHARACTERS, BadExpression, parse
 
-_LAST = "_last"
+LAST = "_last"
 _FIRST_BATCH = 21_000  # characters; the pager draws further batches if it has room for them
 _CELL_PATIENCE = 1.0  # seconds; most names that `source` is asked for need no kernel
 
@@ -22,7 +22,7 @@ def show(ctx: Call, expression: str, search: str | None, private: bool, start: i
         raise LookError(
             "too_large", f"the limit for an expression or search is {MOST_CHARACTERS:,} characters."
         )
-    path = _spelled_out(ctx, expression) if expression.strip() else ""
+    path = spelled_out(ctx, expression) if expression.strip() else ""
     request = {
         "verb": "inspect",
         "expression": path,
@@ -41,18 +41,18 @@ def show(ctx: Call, expression: str, search: str | None, private: bool, start: i
     pager = ctx.pager.continuing(expression=path) if path else ctx.pager
     reply = pager.page(title, _rows(ctx, request, record), noun=None)
     if path:
-        ctx.state[_LAST] = path
+        ctx.state[LAST] = path
     return reply
 
 
-def _spelled_out(ctx: Call, expression: str) -> str:
+def spelled_out(ctx: Call, expression: str) -> str:
     """Check an expression and write it on one line, with `_last` replaced by what that stands for."""
     try:
         root, steps = parse(expression)
-        if root == _LAST and _LAST not in ctx.state:
+        if root == LAST and LAST not in ctx.state:
             raise LookError("not_found", "_last is the object inspected before, and there is none yet.")
         texts = [step.text if step.text.isprintable() else f"[{_written(step.key)}]" for step in steps]
-        path = "".join([ctx.state[_LAST] if root == _LAST else root, *texts])
+        path = "".join([ctx.state[LAST] if root == LAST else root, *texts])
         parse(path)
     except BadExpression as error:
         raise LookError("bad_argument", str(error)) from None
@@ -92,7 +92,7 @@ def _rows(ctx: Call, request: Record, record: Record) -> Iterator[Row]:
 def cell_definition(ctx: Call, symbol: str) -> tuple[str, int, str] | None:
     """Return the title, first line number and text of a function or class that a cell defines."""
     try:
-        path = _spelled_out(ctx, symbol)
+        path = spelled_out(ctx, symbol)
     except LookError:
         return None
     try:

@@ -11,22 +11,27 @@ from lookonly._core.wording import counted
 from lookonly._fs import Sandbox
 from lookonly._sql.catalog import Catalog
 from lookonly._sql.exchange import Listing, Opening, Window
+from lookonly._sql.one_table import OneTable
 from lookonly._worker import in_worker_answering
 
 _LONGEST_SQL_REPEATED = 200
 
 
 def answer(sandbox: Sandbox, pager: Pager, path: str, sql: str, start: int) -> Reply:
+    with Catalog(sandbox, path) as catalog:
+        return answer_from(catalog, pager, sql, start)
+
+
+def answer_from(catalog: Catalog | OneTable, pager: Pager, sql: str, start: int) -> Reply:
     if len(sql) > PATTERN_CHARACTERS:
         raise LookError("too_large", f"sql is longer than the limit of {PATTERN_CHARACTERS:,} characters.")
     if "\0" in sql or sql.encode("utf-8", "replace").decode() != sql:
         raise LookError("bad_argument", "sql holds a NUL or half of a surrogate pair. Write it with chr().")
-    with Catalog(sandbox, path) as catalog:
-        result = _Result(catalog, sql, start)
-        page = pager.page(result.title, result.rows(), noun="rows")
-        if page.rpartition("\n")[0].endswith(CUT):
-            page = pager.page(result.title, result.rows(_in_pieces(sql, pager)), noun="rows")
-        return page
+    result = _Result(catalog, sql, start)
+    page = pager.page(result.title, result.rows(), noun="rows")
+    if page.rpartition("\n")[0].endswith(CUT):
+        page = pager.page(result.title, result.rows(_in_pieces(sql, pager)), noun="rows")
+    return page
 
 
 def _in_pieces(sql: str, pager: Pager) -> str:
@@ -40,7 +45,7 @@ def _in_pieces(sql: str, pager: Pager) -> str:
 class _Result:
     """The rows from `start` on, fetched as the pager draws them."""
 
-    def __init__(self, catalog: Catalog, sql: str, start: int) -> None:
+    def __init__(self, catalog: Catalog | OneTable, sql: str, start: int) -> None:
         self._catalog = catalog
         self._sql = sql
         self._start = start
@@ -57,8 +62,7 @@ class _Result:
             size = "" if window.total is None else f" ({counted(window.total, 'row')})"
             raise LookError("bad_argument", f"start is {number:,}, past the end of the result{size}.")
         for text in (
-            *self._catalog.omissions.notes(),
-            *self._catalog.notes,
+            *self._catalog.remarks(),
             *window.notes,
             f"columns: {window.columns}",
             *advice,

@@ -54,6 +54,10 @@ class Catalog(ExitStack):
     def is_folder(self) -> bool:
         return self._file is None and self._glob is None
 
+    def remarks(self) -> list[str]:
+        """Return what a glob left out."""
+        return [*self.omissions.notes(), *self.notes]
+
     def names(self) -> list[str]:
         """Return the tables that are here, as FROM takes them."""
         if self._file is not None:

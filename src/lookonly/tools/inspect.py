@@ -1,24 +1,39 @@
 """The `inspect` tool."""
 
 from lookonly._context import Call, Privilege, require_start
+from lookonly._core.errors import LookError
 from lookonly._core.reply import Reply
 
 PRIVILEGE = Privilege.INSPECT
 
 
 def run(
-    ctx: Call, expression: str = "", search: str | None = None, private: bool = False, start: int = 1
+    ctx: Call,
+    expression: str = "",
+    search: str | None = None,
+    private: bool = False,
+    start: int = 1,
+    sql: str | None = None,
 ) -> Reply:
-    """Show a live Python object or notebook variable: type, value, items, members, source, traceback.
+    """Show a live Python object or notebook variable: value, members, source.
 
     Args:
-        expression: Such as rows[0].name; no calls. Omit to list variables.
-            _last is the previous object, _exception the latest error.
-        search: Find this text in nested keys, values and attribute names.
-        private: Include names that start with _.
-        start: First entry to show.
+        expression: As rows[0].name (no calls), _last (previous), _exception or _threads.
+            Omit to list variables.
+        search: Text in nested keys or values.
+        private: Include _names.
+        start: First entry.
+        sql: One SELECT on a frame, array or records, as table t.
     """
-    from lookonly._inspect.showing import show
-
     require_start(start)
-    return show(ctx, expression, search, private, start)
+    if not sql:
+        from lookonly._inspect.showing import show
+
+        return show(ctx, expression, search, private, start)
+    if search:
+        raise LookError("bad_argument", "give search or sql, not both. In sql, WHERE finds text.")
+    from lookonly._inspect.querying import select
+    from lookonly._sql.answer import answer_from
+    from lookonly._sql.one_table import OneTable
+
+    return select(ctx, expression, sql, lambda table, pager: answer_from(OneTable(table), pager, sql, start))

@@ -110,6 +110,7 @@ def _toolkit(parser: argparse.ArgumentParser, options: argparse.Namespace, roots
             tools_dir=options.tools_dir,
             budget=DEFAULT_BUDGET if options.budget is None else options.budget,
             timeout=options.timeout,
+            mask=not options.no_mask,
         )
     except (LookError, ValueError) as error:
         parser.error(getattr(error, "message", str(error)))

@@ -45,6 +45,7 @@ def operator_parser() -> argparse.ArgumentParser:
     add("--tools", type=lambda names: names.split(","), metavar="A,B", help="offer only these tools")
     add("--tools-dir", metavar="DIR", help="a trusted folder of further tools")
     add("--kernel", metavar="FILE", help="inspect a Jupyter kernel: a connection file, an id or latest")
+    add("--no-mask", action="store_true", help="let inspect show text that may be a secret")
     add("--python", metavar="PATH", help="the interpreter whose packages source and inspect see")
     add(
         "--budget",
@@ -144,6 +145,7 @@ def shell_command(options: argparse.Namespace, tool: Tool, arguments: Mapping[st
     chosen += [("grant", grant.name.lower()) for grants in options.grant for grant in grants]
     chosen += [(name, getattr(options, name)) for name in ("tools_dir", "kernel", "python", "budget")]
     chosen += [("timeout", f"{options.timeout:g}")] if options.timeout != DEFAULT_TIMEOUT else []
+    chosen += [("no_mask", True)] if options.no_mask else []
     words = ["lookonly", *(word for option in chosen for word in _spelled(*option)), tool.name]
     leading = _leading(tool)
     for name, value in arguments.items():

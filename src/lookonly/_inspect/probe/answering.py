@@ -1,7 +1,7 @@
 """Answers a request about a namespace. Requests and answers hold only what JSON can carry.
 
-A request has `verb` ("inspect" or "define"), `expression` and the fields of a `Look`; to inspect, also
-`search`, `start` and `characters`, which is about how much to return.
+A request has `verb` ("inspect", "define" or "export"), `expression`, `mask` and the fields of a `Look`; to
+inspect, also `search`, `start` and `characters`, which is about how much to return.
 """
 
 from __future__ import annotations
@@ -15,8 +15,10 @@ from typing import Any
 from .attributes import is_routine
 from .blocks import cell_names
 from .definition import definition_of
+from .exporting import export
 from .expression import Step, parse
 from .listings import variable_sections, visible_variables
+from .masking import masking
 from .passive import is_a
 from .portrait import is_masked, sections_of, title_of
 from .reaching import Place, UnknownName, follow, start, variables_of
@@ -40,7 +42,8 @@ def answer(request: Record, namespace: Mapping[str, Any], tick: Callable[[], Non
     sections: Iterable[Section] = variable_sections(variables, look)
     if request["search"]:
         sections = [search_section(None, "", request["search"], look, named_items(shown, str))]
-    return {"title": [amount(len(shown), "name")], **_page(sections, request)}
+    with masking(request["mask"]):
+        return {"title": [amount(len(shown), "name")], **_page(sections, request)}
 
 
 def look_of(request: Record) -> Look:
@@ -49,20 +52,27 @@ def look_of(request: Record) -> Look:
 
 def answer_from(request: Record, look: Look, begin: Start) -> Record:
     try:
-        place = follow(*begin(*parse(request["expression"])), look)
-        if request["verb"] == "define":
-            return {"definition": _definition(place.obj)}
-        sections: Iterable[Section]
-        if request["search"] and not is_masked(place):
-            sections = [search_section(place.obj, place.path, request["search"], look)]
-        else:
-            sections = sections_of(place, look)
-        return {"title": title_of(place), **_page(sections, request)}
+        with masking(request["mask"]):
+            place = follow(*begin(*parse(request["expression"])), look)
+            return _about(place, request, look._replace(secret=place.secret))
     except Refusal as refusal:
         return {
             "error": [refusal.kind, refusal.message, refusal.missing, refusal.choices],
             "unknown": isinstance(refusal, UnknownName),
         }
+
+
+def _about(place: Place, request: Record, look: Look) -> Record:
+    if request["verb"] == "define":
+        return {"definition": _definition(place.obj)}
+    if request["verb"] == "export":
+        return export(place, request, look)
+    sections: Iterable[Section]
+    if request["search"] and not is_masked(place):
+        sections = [search_section(place.obj, place.path, request["search"], look)]
+    else:
+        sections = sections_of(place, look)
+    return {"title": title_of(place), **_page(sections, request)}
 
 
 def _definition(obj: object) -> list[Any] | None:

@@ -215,7 +215,7 @@ def _is_plain_getter(getter: Any, obj: object) -> bool:
         return type(obj) is types.FunctionType and not has_lazy_annotations(obj)
     if owner is type and getter.__name__ == "__doc__":
         return False
-    if among(owner, *_PLAIN_GETTERS):
+    if among(owner, *_PLAIN_GETTERS) or belongs_to(owner, "_asyncio"):
         return True
     if getter.__name__ in ("real", "imag"):  # an array of objects asks each of them for its own
         return False
@@ -231,5 +231,5 @@ def has_lazy_annotations(function: types.FunctionType) -> bool:
 def _read(descriptor: Any, obj: object) -> Any:
     try:
         return descriptor.__get__(obj, type(obj))
-    except (AttributeError, TypeError, ValueError, IndexError):  # an empty slot or cell, or a borrowed one
+    except (AttributeError, TypeError, ValueError, IndexError, RuntimeError):  # empty, borrowed or unfinished
         return MISSING

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-from .masking import is_environment
+from .masking import OPEN, mapping_secrecy
 from .passive import MISSING, among, is_a, native_field, stored
 from .records import Refusal, amount
 
@@ -35,8 +35,9 @@ class Items(NamedTuple):
         size: Its size in words.
         pairs: Yields each key and value, less the given number at the start. Without keys, MISSING.
         step: The end of the expression that reaches an item, given its index and key.
-        secret: Whether every value is to be masked.
+        secret: The level of secrecy of every value.
         numeric: Whether every value is a number.
+        sample: How many a first look shows, if there are many more.
     """
 
     length: int
@@ -44,8 +45,9 @@ class Items(NamedTuple):
     pairs: Callable[[int], Pairs]
     step: Callable[[int, Any], str] = lambda index, _key: f"[{index}]"
     brackets: str = "[]"
-    secret: bool = False
+    secret: int = OPEN
     numeric: bool = False
+    sample: int = 100
 
 
 def unwrapped(obj: Any) -> Any:
@@ -111,7 +113,7 @@ def _of_dict(held: Any, decode: bool) -> Items:
         found = _steadily(lambda: iter(view(held)), skip)
         return ((os.fsdecode(key), os.fsdecode(value)) for key, value in found) if decode else found
 
-    return Items(length, size, pairs, _key_step, "{}", secret=is_environment(held))
+    return Items(length, size, pairs, _key_step, "{}", secret=mapping_secrecy(held))
 
 
 def in_chunks(cut: Callable[[int, int], Iterable[Any]], skip: int, length: int) -> Iterator[Any]:

@@ -14,6 +14,9 @@ from .containers import Items, Pairs, in_chunks, items_of, literal
 from .passive import MISSING, belongs_to, is_a, loaded, stored
 from .records import Refusal, amount
 
+_SAMPLE_VALUES = 20
+_SAMPLE_ROWS = 8
+
 
 class Table:
     """An array, series or frame. A frame's items are its columns."""
@@ -21,6 +24,7 @@ class Table:
     attributes: tuple[str, ...] = ("shape", "dtype")
     """Those that run the library's code alone, and cost little."""
     is_frame = False
+    library = "pandas"
 
     def __init__(self, twin: Any) -> None:
         self.twin = twin
@@ -64,6 +68,7 @@ class Frame(Table):
 
 
 class _Array(Table):
+    library = "numpy"
     attributes = ("shape", "dtype", "ndim", "size", "nbytes", "itemsize", "strides", "T")
 
     def items(self) -> Items:
@@ -72,7 +77,8 @@ class _Array(Table):
         if array.ndim == 0:
             return Items(1, size, lambda skip: iter([(MISSING, array[()])][skip:]), lambda *_: "[()]")
         pairs = _unkeyed(lambda begin, end: array[begin:end], len(array))
-        return Items(len(array), size, pairs, numeric=array.dtype.kind in "iuf")
+        sample = _SAMPLE_VALUES if array.ndim == 1 else _SAMPLE_ROWS
+        return Items(len(array), size, pairs, numeric=array.dtype.kind in "iuf", sample=sample)
 
 
 class _PandasIndex(Table):
@@ -115,6 +121,7 @@ class _PandasSeries(_Pandas):
             lambda at, _label: f".iloc[{at}]",
             "[]" if counts_rows else "{}",
             numeric=counts_rows and self.twin.dtype.kind in "iuf",
+            sample=_SAMPLE_VALUES,
         )
 
 
@@ -159,16 +166,18 @@ class _PandasFrame(_Pandas, Frame):
 
 
 class _PolarsSeries(Table):
+    library = "polars"
     attributes = ("shape", "dtype", "name")
 
     def items(self) -> Items:
         series = self.twin
         pairs = _unkeyed(lambda begin, end: series[begin:end].to_list(), len(series))
         size = f"{amount(len(series), 'row')} · {series.dtype}"
-        return Items(len(series), size, pairs, numeric=series.dtype.is_integer())
+        return Items(len(series), size, pairs, numeric=series.dtype.is_integer(), sample=_SAMPLE_VALUES)
 
 
 class _PolarsFrame(Frame):
+    library = "polars"
     attributes = ("shape", "columns", "dtypes", "schema", "height", "width")
 
     def items(self) -> Items:

@@ -9,9 +9,10 @@ from typing import Any
 
 from .attributes import MODEL, Unread, attributes_of, is_routine
 from .containers import Items, literal
-from .dataframes import Frame
-from .masking import MASK, hides, is_secret_name
+from .dataframes import Frame, table_of
+from .masking import secrecy
 from .passive import MISSING, among, by_name, is_a, loaded, members_of, of_type, stored
+from .ranges import range_text, sample_note
 from .reaching import LAST_EXCEPTION, Place
 from .records import GRANT_EVALUATE, Entry, Look, Section, amount, remark
 from .signatures import declared_fields, doc_of
@@ -98,7 +99,7 @@ def _grouped(
     headings = {"attributes": values, "functions": functions, "properties": f"properties: {how}"}
 
     def entry(name: str) -> Entry:
-        text = _described(members[name], look, is_secret_name(name))
+        text = _described(members[name], look, secrecy(name))
         if name in fields and not text.startswith(f"{fields[name]} · "):
             text += f" · declared {fields[name]}"
         return Entry(label(name), text)
@@ -119,7 +120,7 @@ def _group_of(value: object) -> str:
     return "modules" if is_a(value, types.ModuleType) else "functions" if is_routine(value) else "attributes"
 
 
-def _described(value: Any, look: Look, secret: bool) -> str:
+def _described(value: Any, look: Look, secret: int) -> str:
     """Summarise a member, with the first line of its docstring if it is code."""
     group = _group_of(value)
     if is_a(value, property):
@@ -139,7 +140,7 @@ def _described(value: Any, look: Look, secret: bool) -> str:
 
 def item_text(items: Items, key: Any, value: Any, step: str, look: Look) -> str:
     """Summarise an item, and its key where the expression does not show that."""
-    text = summary(value, look, items.secret or is_secret_name(key))
+    text = summary(value, look, secrecy(key, items.secret))
     if key is MISSING or step == f"[{literal(key)}]":
         return text
     return f"key {value_text(key, look, LINE // 2)} · {text}"
@@ -151,7 +152,7 @@ def item_section(place: Place, items: Items, look: Look, heading: str = "") -> S
             step = items.step(index, key)
             yield Entry(place.path + step, item_text(items, key, value, step, look))
 
-    return Section(heading, items.length, entries, _sample(items.length, _SAMPLE_ITEMS))
+    return Section(heading, items.length, entries, _sample(items.length, items.sample))
 
 
 def frame_sections(place: Place, frame: Frame, look: Look) -> Iterator[Section]:
@@ -159,25 +160,30 @@ def frame_sections(place: Place, frame: Frame, look: Look) -> Iterator[Section]:
     height, width = frame.twin.shape
     names = [name for _, (name, _) in zip(range(_ROW_WIDTH), columns.pairs(0))]
 
+    def under(name: object) -> Look:
+        return look._replace(secret=secrecy(name, look.secret))
+
     def column_entries(skip: int) -> Iterator[Entry]:
         for index, (name, column) in enumerate(columns.pairs(skip), skip):
             step, text = columns.step(index, name), str(column.dtype)
             if step != f"[{literal(name)}]":
                 text = f"named {value_text(name, look, _CELL)} · {text}"
+            within = under(name)
+            if (table := table_of(column)) and (facts := range_text(table, within)):
+                text += f" · {facts}"
             if index >= _ROW_WIDTH:  # the rows below stop short of it
-                text += f" · {MASK if is_secret_name(name) else value_text(column, look, _CELL)}"
+                text += f" · {value_text(column, within, _CELL)}"
             yield Entry(place.path + step, text)
 
     def row_entries(skip: int) -> Iterator[Entry]:
         for index, (label, cells) in enumerate(frame.rows(skip, _ROW_WIDTH), skip):
-            texts = (
-                MASK if hides(name, cell) else value_text(cell, look, _CELL)
-                for name, cell in zip(names, cells)
-            )
+            texts = (value_text(cell, under(name), _CELL) for name, cell in zip(names, cells))
             prefix = "" if label is MISSING else f"{value_text(label, look, _CELL)}: "
             yield Entry(place.path + frame.row_step.format(index), prefix + ", ".join(texts))
 
-    yield Section("columns", width, column_entries, _sample(width, _SAMPLE_ITEMS))
+    yield Section(
+        f"columns{sample_note(height, 'row')}", width, column_entries, _sample(width, _SAMPLE_ITEMS)
+    )
     heading = "rows: " + ", ".join(value_text(name, look, _CELL) for name in names)
     heading += f" (the first {_ROW_WIDTH} of {width:,} columns)" if width > _ROW_WIDTH else ""
     yield Section(heading, height if width else 0, row_entries, _sample(height, _SAMPLE_ROWS))

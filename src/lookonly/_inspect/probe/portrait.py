@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import types
 from collections.abc import Iterator
 from typing import Any
@@ -11,20 +12,42 @@ from .containers import Items, exception_field, items_of
 from .dataframes import Frame, Table, contents_of, table_of
 from .definition import Definition, definition_of
 from .listings import PIECE, frame_sections, item_section, member_sections, text_section
-from .masking import MASK, can_be_secret
-from .passive import belongs_to, full_name, inherited, is_a, is_heap_type, module_of, of_type, stored, text_of
-from .reaching import Place
-from .records import GRANT_EVALUATE, Entry, Look, Section, remark, section_of
+from .masking import MASK, hides
+from .passive import (
+    MISSING,
+    belongs_to,
+    full_name,
+    inherited,
+    is_a,
+    is_heap_type,
+    module_of,
+    of_type,
+    stored,
+    text_of,
+)
+from .ranges import range_text, sample_note
+from .reaching import THREADS, Place
+from .records import GRANT_EVALUATE, Entry, Look, Section, amount, remark, section_of
 from .signatures import declared_fields, doc_of
-from .summary import LINE, has_own_repr, scalar_text, signature, text_size, text_type, value_text
-from .tracebacks import MESSAGE, chain_of, chain_sections, frame_section, traceback_sections
+from .stacks import Stack, Stacks, stack_of
+from .states import State, held_by, state_in_words
+from .summary import LINE, has_own_repr, scalar_text, signature, summary, text_size, text_type, value_text
+from .tracebacks import (
+    MESSAGE,
+    chain_of,
+    chain_sections,
+    frame_section,
+    stack_sections,
+    threads_sections,
+    traceback_sections,
+)
 
 _OPENING_LINES = 8
 _STANDARD = ("builtins", "collections", "array", "os")
 
 
 def is_masked(place: Place) -> bool:
-    return place.secret and can_be_secret(place.obj)
+    return hides(place.secret, place.obj)
 
 
 def title_of(place: Place) -> list[str]:
@@ -36,6 +59,11 @@ def title_of(place: Place) -> list[str]:
         return [f"class {full_name(obj)}"]
     if is_a(obj, types.ModuleType):
         return [f"module {text_of(stored(obj, '__name__'))}", text_of(stored(obj, "__file__"))]
+    if type(obj) is Stacks:
+        tasks = sum(stack.kind == "task" for stack in obj.values())
+        return [amount(len(obj) - tasks, "thread"), amount(tasks, "task")]
+    if type(obj) is Stack:
+        return [obj.kind, amount(len(obj), "frame")]
     items = contents_of(obj)
     size = items.size if items else text_size(obj) if text_type(obj) else ""
     return [full_name(type(obj)), size]
@@ -61,7 +89,13 @@ def sections_of(place: Place, look: Look) -> Iterator[Section]:
     if type(obj) is types.TracebackType:
         return traceback_sections(obj, place.path, look)
     if type(obj) is types.FrameType:
-        return iter([_value(place, look), frame_section(place, look)])
+        return iter([frame_section(place, look)])
+    if type(obj) is Stacks:
+        return threads_sections(place, look)
+    if type(obj) is Stack:
+        return stack_sections(obj, place.path, look)
+    if state := state_in_words(obj):
+        return _stateful(place, state, look)
     if table := table_of(obj):
         return _table(place, table, look)
     if (items := items_of(obj)) and not is_named_tuple(obj):
@@ -119,6 +153,20 @@ def _exception(place: Place, look: Look) -> Iterator[Section]:
         )
 
 
+def _stateful(place: Place, state: State, look: Look) -> Iterator[Section]:
+    yield _value(place, look)
+    if (held := held_by(place.obj, state)) is not MISSING:
+        inner = Place(held, f"{place.path}.{state.holder}")
+        if is_a(held, BaseException):
+            yield from _exception(inner, look)
+        else:
+            yield section_of("", [Entry(inner.path, summary(held, look))])
+    if found := stack_of(place.obj):
+        yield from stack_sections(found[1], f"{THREADS}[{found[0]!r}]", look)
+    if look.private or type(place.obj) is not state.base:
+        yield from member_sections(place, look, beyond=state.base)
+
+
 def _table(place: Place, table: Table, look: Look) -> Iterator[Section]:
     if type(place.obj) is not type(table.twin):
         yield remark(
@@ -128,7 +176,10 @@ def _table(place: Place, table: Table, look: Look) -> Iterator[Section]:
     if isinstance(table, Frame):
         yield from frame_sections(place, table, look)
     else:
-        yield item_section(place, table.items(), look)
+        items, size = table.items(), math.prod(table.twin.shape)
+        if size > items.sample and (facts := range_text(table, look)):
+            yield remark(facts + sample_note(size, "value"))
+        yield item_section(place, items, look)
 
 
 def _container(place: Place, items: Items, look: Look) -> Iterator[Section]:

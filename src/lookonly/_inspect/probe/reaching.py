@@ -14,20 +14,22 @@ from .attributes import Unread, attribute, attributes_of, hooks_of
 from .containers import frames_of, item_at, items_of, pair_at, position, sliced, unwrapped
 from .dataframes import Indexer, table_of
 from .expression import Step
-from .masking import is_secret_name
+from .masking import OPEN, PART_OF_SECRET, hides, secrecy
 from .passive import MISSING, by_name, full_name, inherited, is_a, text_of
 from .records import GRANT_EVALUATE, Look, Refusal
+from .stacks import all_stacks
 from .summary import failure_text, text_type
 
 LAST_EXCEPTION = "_exception"
+THREADS = "_threads"
 
 
 class Place(NamedTuple):
-    """An object, the expression that reached it, and whether that led through a secret's name."""
+    """An object, the expression that reached it, and the level of secrecy of the names in that."""
 
     obj: Any
     path: str
-    secret: bool = False
+    secret: int = OPEN
 
 
 class UnknownName(Refusal):
@@ -46,7 +48,9 @@ def variables_of(namespace: Mapping[str, Any]) -> dict[str, Any]:
 def start(variables: dict[str, Any], root: str, steps: list[Step]) -> tuple[Place, list[Step]]:
     """Return the object that an expression starts at, and the steps still to take from it."""
     if root in variables:
-        return Place(variables[root], root, is_secret_name(root)), steps
+        return Place(variables[root], root, secrecy(root)), steps
+    if root == THREADS:
+        return Place(all_stacks(), root), steps
     if root == "sys" and steps and steps[0].key in ("last_value", "last_exc"):
         return start(variables, LAST_EXCEPTION, steps[1:])
     if root == LAST_EXCEPTION:
@@ -60,26 +64,28 @@ def start(variables: dict[str, Any], root: str, steps: list[Step]) -> tuple[Plac
 def follow(place: Place, steps: list[Step], look: Look) -> Place:
     for step in steps:
         obj, secret = _attribute(place, step.key, look) if step.is_attribute else _item(place, step.key, look)
-        place = Place(obj, place.path + step.text, place.secret or secret or is_secret_name(step.key))
+        if text_type(place.obj) and not step.is_attribute and hides(place.secret, place.obj):
+            secret = PART_OF_SECRET
+        place = Place(obj, place.path + step.text, secrecy(step.key, max(place.secret, secret)))
     if type(place.obj) is Indexer:
         raise Refusal("bad_argument", f"{place.path} needs a subscript, such as {place.path}[0].")
     return place
 
 
-def _attribute(place: Place, name: str, look: Look) -> tuple[Any, bool]:
+def _attribute(place: Place, name: str, look: Look) -> tuple[Any, int]:
     obj = place.obj
     table = table_of(obj)
     found = table.attribute(name) if table else MISSING
     if found is not MISSING:
-        return found, False
+        return found, OPEN
     # All that a frame's __getattr__ supplies is columns.
     found, hooks = attribute(obj, name), [] if table and type(obj) is type(table.twin) else hooks_of(obj)
     if type(found) is Unread and type(found.descriptor) is functools.cached_property and look.evaluate:
-        return _run(lambda: found.descriptor.func(obj), f"{place.path}.{name}"), False  # nothing is cached
+        return _run(lambda: found.descriptor.func(obj), f"{place.path}.{name}"), OPEN  # nothing is cached
     if look.evaluate and (
         type(found) is Unread or "__getattribute__" in hooks or (found is MISSING and hooks)
     ):
-        return _run(lambda: getattr(obj, name), f"{place.path}.{name}"), False
+        return _run(lambda: getattr(obj, name), f"{place.path}.{name}"), OPEN
     if type(found) is Unread:
         raise Refusal(
             "denied",
@@ -88,7 +94,7 @@ def _attribute(place: Place, name: str, look: Look) -> tuple[Any, bool]:
             "private=true shows what the object stores.",
         )
     if found is not MISSING:
-        return found, False
+        return found, OPEN
     message = f"{place.path} ({full_name(type(obj))}) has no attribute {name[:200]}."
     if hooks:
         message += f" Its {hooks[0]} might supply one, but was not run: that needs {GRANT_EVALUATE}."
@@ -97,18 +103,18 @@ def _attribute(place: Place, name: str, look: Look) -> tuple[Any, bool]:
     )
 
 
-def _item(place: Place, key: Any, look: Look) -> tuple[Any, bool]:
-    """Return `obj[key]`, and whether it is to be masked for a reason that the key does not show."""
+def _item(place: Place, key: Any, look: Look) -> tuple[Any, int]:
+    """Return `obj[key]`, and any secrecy that it has for a reason that the key does not show."""
     obj, path = place.obj, place.path
     if type(obj) is types.TracebackType:
         links = frames_of(obj)
-        return links[position(key, len(links), path)].tb_frame, False
+        return links[position(key, len(links), path)].tb_frame, OPEN
     if type(obj) is types.BuiltinMethodType and obj.__name__ in ("keys", "values"):
         return _nth(obj.__self__, obj.__name__, key, path)
     if type(obj) is types.MethodType and is_a(unwrapped(obj.__self__), dict):
         return _nth(obj.__self__, path.rpartition(".")[2], key, path)
     if reader := obj if type(obj) is Indexer else table_of(obj):
-        secret = type(key) is tuple and any(map(is_secret_name, key))
+        secret = max(map(secrecy, key), default=OPEN) if type(key) is tuple else OPEN
         try:
             return _run(lambda: reader.subscript(key), f"{path}[{_key_text(key)}]"), secret
         except Refusal as refusal:
@@ -116,17 +122,17 @@ def _item(place: Place, key: Any, look: Look) -> tuple[Any, bool]:
     getter = inherited(type(obj), "__getitem__")
     items = items_of(obj)
     if look.evaluate and _is_users(getter) and not (items and items.secret):
-        return _run(lambda: obj[key], f"{path}[{_key_text(key)}]"), False
+        return _run(lambda: obj[key], f"{path}[{_key_text(key)}]"), OPEN
     if items:
         return item_at(obj, items, key, path), items.secret
     if base := text_type(obj):
         indices = range(base.__len__(obj))
         sliced(indices, key, path) if type(key) is slice else position(key, len(indices), path)
-        return base.__getitem__(obj, key), False
+        return base.__getitem__(obj, key), OPEN
     if getter is MISSING:
         raise Refusal("bad_argument", f"{path} ({full_name(type(obj))}) takes no subscript.")
     if look.evaluate:
-        return _run(lambda: obj[key], f"{path}[{_key_text(key)}]"), False
+        return _run(lambda: obj[key], f"{path}[{_key_text(key)}]"), OPEN
     raise Refusal(
         "denied",
         f"a subscript on {path} would run the __getitem__ of {full_name(type(obj))}. The operator can allow "
@@ -134,13 +140,13 @@ def _item(place: Place, key: Any, look: Look) -> tuple[Any, bool]:
     )
 
 
-def _nth(mapping: object, side: str, index: Any, path: str) -> tuple[Any, bool]:
+def _nth(mapping: object, side: str, index: Any, path: str) -> tuple[Any, int]:
     """Return the nth key or value of a dict, the only way to those whose key no literal can spell."""
     items = items_of(mapping)
     if items is None or side not in ("keys", "values"):
         raise Refusal("bad_argument", f"{path} is a method, and takes no subscript.")
     key, value = pair_at(items, index, path)
-    return (key, False) if side == "keys" else (value, items.secret or is_secret_name(key))
+    return (key, OPEN) if side == "keys" else (value, secrecy(key, items.secret))
 
 
 def _column_names(obj: object) -> Iterator[str]:

@@ -18,6 +18,7 @@ class Look(NamedTuple):
         private: Whether names that start with an underscore are wanted.
         seconds: How long a search may go on.
         tick: Called now and then in a long loop; it raises if the call must stop.
+        secret: The level of secrecy of what is being shown, by the names on the way to it.
     """
 
     evaluate: bool = False
@@ -25,6 +26,7 @@ class Look(NamedTuple):
     private: bool = False
     seconds: float = 10.0
     tick: Callable[[], None] = lambda: None
+    secret: int = 0
 
 
 class Refusal(Exception):

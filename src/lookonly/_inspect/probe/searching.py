@@ -15,7 +15,7 @@ from .attributes import attributes_of, is_named_tuple, is_routine, state_of
 from .containers import Items, exception_field, items_of, unwrapped
 from .dataframes import table_of
 from .listings import attribute_step, item_text
-from .masking import can_be_secret, is_secret_name, without_url_passwords
+from .masking import hides, secrecy, starred
 from .passive import MISSING, is_a, name_of, stored, text_of
 from .records import Entry, Look, Section
 from .summary import LINE, scalar_text, summary, text_piece, text_size, text_type
@@ -29,8 +29,9 @@ _NUMBER_PARTS = re.compile(r"[-+.\de]*|-?(na|an|nan|in|nf|inf|n|a|i|f)")
 class _Level:
     """A container being searched: its expression, the children still to look at, and the latest's index."""
 
-    def __init__(self, path: str, items: Items) -> None:
+    def __init__(self, path: str, items: Items, secret: int) -> None:
         self.path = path
+        self.secret = max(secret, items.secret)
         self.items = items
         self.children = enumerate(items.pairs(0))
         self.at = 0
@@ -68,6 +69,7 @@ class _Search:
         self._entered: dict[int, object] = {}
         self._stack: list[_Level] = []
         self._visited = 0
+        self._secret = look.secret  # of the value at hand
 
     def entries(self, obj: object, path: str, within: Items | None) -> Iterator[Entry]:
         found = False
@@ -103,8 +105,8 @@ class _Search:
                     if time.monotonic() > end:
                         yield Entry(None, self._stopped(path + items.step(index, key)))
                         return
-                is_secret = items.secret or (key is not MISSING and is_secret_name(key))
-                masked = is_secret and can_be_secret(value)
+                secret = self._secret = level.secret if key is MISSING else secrecy(key, level.secret)
+                masked = secret and hides(secret, value)
                 hit = None if masked else self._matches(value)
                 if hit or (key is not MISSING and self._matches(key)):
                     yield self._entry(level, index, key, value, bool(hit))
@@ -141,7 +143,7 @@ class _Search:
         """Whether a plain value holds the text. None for a value that has parts."""
         kind = type(value)
         if kind is str:
-            return self._text in value.lower() and self._text in without_url_passwords(value).lower()
+            return self._text in value.lower() and self._text in starred(value).lower()
         if kind is float or (kind is int and value.bit_length() < 64):
             return self._may_be_number and self._text in repr(value)
         if kind is dict or kind is list or kind is tuple:
@@ -152,16 +154,16 @@ class _Search:
         return None if text is None else self._text in text.lower()
 
     def _entry(self, level: _Level, index: int, key: Any, value: Any, in_value: bool) -> Entry:
-        step = level.items.step(index, key)
+        step, look = level.items.step(index, key), self._look._replace(secret=self._secret)
         match = self._pattern.search(_searchable(value)) if in_value and text_type(value) else None
         if match and match.end() > LINE - 10:
             begin, end = _around(match)
             stretch = f"[{begin}:{end}] is {text_piece(value, begin, end)}"
             text = f"{name_of(type(value))} · {text_size(value)} · {stretch}"
         elif level.items.brackets:
-            text = item_text(level.items, key, value, step, self._look)
+            text = item_text(level.items, key, value, step, look)
         else:
-            text = summary(value, self._look, is_secret_name(key))
+            text = summary(value, look)
         return Entry(level.path + step, text)
 
     def _in_text(self, obj: object, path: str) -> Iterator[Entry]:
@@ -192,6 +194,8 @@ class _Search:
         return len(self._stack) > depth
 
     def _members(self, obj: object, with_methods: bool) -> dict[str, Any]:
+        if type(obj) is types.FrameType:
+            return {"f_locals": obj.f_locals} if obj.f_locals is not obj.f_globals else {}
         members = attributes_of(obj) if with_methods else state_of(obj)
         if is_a(obj, BaseException):
             members["args"] = exception_field(obj, "args")
@@ -201,12 +205,12 @@ class _Search:
         return {name: value for name, value in members.items() if not name.startswith(hidden)}
 
     def _push(self, path: str, items: Items) -> None:
-        self._stack.append(_Level(path, items))
+        self._stack.append(_Level(path, items, self._secret))
 
 
 def _searchable(obj: Any) -> str:
     base = text_type(obj)
-    return without_url_passwords(text_of(obj) if base is str else base.decode(obj, "latin-1"))
+    return starred(text_of(obj) if base is str else base.decode(obj, "latin-1"))
 
 
 def _around(match: re.Match[str]) -> tuple[int, int]:

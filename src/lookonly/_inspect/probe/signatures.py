@@ -15,7 +15,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .attributes import MODEL, attribute, has_lazy_annotations, is_routine
-from .masking import MASK, hides
+from .masking import MASK, hides, secrecy
 from .passive import (
     MISSING,
     among,
@@ -133,7 +133,7 @@ def _of_function(function: types.FunctionType, bound: bool, show: Show, owner: t
 def _default(name: str, value: object, show: Show) -> str:
     if value is loaded("dataclasses", "_HAS_DEFAULT_FACTORY") is not None:
         return _FACTORY
-    return MASK if hides(name, value) else show(value)
+    return MASK if hides(secrecy(name), value) else show(value)
 
 
 def _native_parameters(signature: object) -> str:

@@ -13,7 +13,7 @@ from typing import Any
 from .attributes import MODEL, Unread, is_named_tuple, is_routine, state_of
 from .containers import Items, exception_field, items_of
 from .dataframes import table_of
-from .masking import MASK, can_be_secret, hides, is_secret_name, without_url_passwords
+from .masking import MASK, OPEN, hides, secrecy, starred
 from .passive import (
     MISSING,
     among,
@@ -33,6 +33,8 @@ from .passive import (
 from .preview import int_text, joined
 from .records import Look, amount
 from .signatures import annotation_text, is_annotation, signature_of
+from .stacks import SUSPENDED
+from .states import State, held_by, state_in_words
 
 LINE = 160
 TEXT_TYPES: tuple[Any, ...] = (str, bytes, bytearray)
@@ -53,19 +55,16 @@ _VALUE_CLASSES = {
     "zoneinfo": {"ZoneInfo"},
 }
 _ZONE_PACKAGES = ("datetime", "zoneinfo", "dateutil", "pytz", "pydantic_core")
-_SUSPENDED = {
-    id(types.GeneratorType): "gi_frame",
-    id(types.CoroutineType): "cr_frame",
-    id(types.AsyncGeneratorType): "ag_frame",
-}
 
 
-def summary(obj: Any, look: Look, secret: bool = False, most: int = LINE) -> str:
+def summary(obj: Any, look: Look, secret: int = OPEN, most: int = LINE) -> str:
     """Write an object's type, size and value, such as `list · 3 items · [1, 2, 3]`."""
     kind = name_of(type(obj))
     if type(obj) is Unread:
         return f"{obj.kind} · not run"
-    if secret and can_be_secret(obj):
+    if secret > look.secret:
+        look = look._replace(secret=secret)
+    if hides(look.secret, obj):
         return f"{kind} · {MASK}"
     if is_a(obj, type) or is_routine(obj):
         return f"{'class' if is_a(obj, type) else 'function'} · {joined([signature(obj, look)], most)}"
@@ -100,7 +99,7 @@ def text_piece(obj: Any, begin: int, end: int) -> str:
     if base is not str:
         return repr(bytes(base.__getitem__(obj, slice(begin, end))))
     margin = min(begin, 400)  # a URL may begin before the stretch and end after it
-    around = without_url_passwords(str.__getitem__(obj, slice(begin - margin, end + 400)))
+    around = starred(str.__getitem__(obj, slice(begin - margin, end + 400)))
     return repr(around[margin : margin + end - begin])
 
 
@@ -177,9 +176,11 @@ class _Writer:
         self._look = look
         self._most = most
         self._open: set[int] = set()
+        self._secrets = [look.secret]
 
-    def pieces(self, obj: Any, depth: int, secret: bool = False) -> Iterator[str]:
-        if secret and can_be_secret(obj):
+    def pieces(self, obj: Any, depth: int, secret: int = OPEN) -> Iterator[str]:
+        secret = max(secret, self._secrets[-1])
+        if hides(secret, obj):
             yield MASK
         elif (text := self._atom(obj)) is not None:
             yield text
@@ -189,7 +190,9 @@ class _Writer:
             yield "…"
         else:
             self._open.add(id(obj))
+            self._secrets.append(secret)
             yield from self._compound(obj, depth + 1)
+            self._secrets.pop()
             self._open.discard(id(obj))
 
     def _atom(self, obj: Any) -> str | None:
@@ -205,12 +208,13 @@ class _Writer:
             return f"<module {text_of(stored(obj, '__name__'))}>"
         if is_routine(obj):
             return f"<function {signature_of(obj, lambda _: '').partition('(')[0]}>"
-        if id(type(obj)) in _SUSPENDED:
-            frame = getattr(obj, _SUSPENDED[id(type(obj))])
+        if id(type(obj)) in SUSPENDED:
+            frame = getattr(obj, SUSPENDED[id(type(obj))][0])
             state = f"at line {frame.f_lineno}" if frame else "finished"
             return f"<{name_of(type(obj))} {text_of(obj.__qualname__)}, {state}>"
         if type(obj) is types.FrameType:
-            return f"<frame of {text_of(obj.f_code.co_name)}>"
+            code = obj.f_code
+            return f"<frame of {text_of(code.co_name)}, at {text_of(code.co_filename)}:{obj.f_lineno}>"
         return annotation_text(obj) if is_annotation(obj) else None
 
     def _compound(self, obj: Any, depth: int) -> Iterator[str]:
@@ -220,6 +224,8 @@ class _Writer:
             return (
                 self._listed("columns [", names, "]", depth) if table.is_frame else self._items(items, depth)
             )
+        if state := state_in_words(obj):
+            return self._state(obj, state, depth)
         if self._look.evaluate and (text := self._own_repr(obj)) is not None:
             return iter([text])
         name = name_of(type(obj))
@@ -234,12 +240,19 @@ class _Writer:
             return iter([f"<{name}>"])
         return self._listed(f"{name}(", fields, ")", depth, as_fields=True)
 
+    def _state(self, obj: object, state: State, depth: int) -> Iterator[str]:
+        yield f"<{name_of(type(obj))} {state.text}"
+        if (held := held_by(obj, state)) is not MISSING:
+            yield ": "
+            yield from self.pieces(held, depth)
+        yield ">"
+
     def _own_repr(self, obj: object) -> str | None:
         if not has_own_repr(obj) and (items_of(obj) or state_of(obj) or _base_value(obj) is not MISSING):
             return None
         items = items_of(obj)
         pairs = [*state_of(obj).items(), *(islice(items.pairs(0), 1000) if items else ())]
-        if any(hides(name, value) for name, value in pairs):
+        if any(hides(secrecy(name, self._secrets[-1]), value) for name, value in pairs):
             return None
         try:
             text = text_of(repr(obj))
@@ -247,7 +260,7 @@ class _Writer:
             raise
         except BaseException as error:
             return f"<{name_of(type(obj))} whose __repr__ raised {failure_text(error)}>"
-        return " ".join(without_url_passwords(text[: self._most + 400]).splitlines())
+        return " ".join(starred(text[: self._most + 400]).splitlines())
 
     def _items(self, items: Items, depth: int) -> Iterator[str]:
         opening, closing = items.brackets[0], items.brackets[1]
@@ -261,7 +274,7 @@ class _Writer:
         closing: str,
         depth: int,
         as_fields: bool = False,
-        secret: bool = False,
+        secret: int = OPEN,
     ) -> Iterator[str]:
         yield opening
         for index, (key, value) in enumerate(pairs):
@@ -272,7 +285,7 @@ class _Writer:
             elif key is not MISSING:
                 yield from self.pieces(key, depth)
                 yield ": "
-            yield from self.pieces(value, depth, secret or is_secret_name(key))
+            yield from self.pieces(value, depth, secrecy(key, secret))
         yield closing
 
 
