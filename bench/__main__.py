@@ -1,13 +1,14 @@
 import argparse
 import sys
 
-from bench import context_cost, git, inputs, logs, peers, report, tables, workloads
+from bench import context_cost, git, inputs, logs, peers, ranking, report, tables, workloads
 
 GROUPS = {
     "serving": workloads.serving,
     "log": workloads.large_log,
     "levels": logs.counting,
     "search": workloads.searching,
+    "ranked": ranking.ranking,
     "data": workloads.large_data,
     "tables": tables.tables,
     "documents": workloads.documents,

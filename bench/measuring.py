@@ -22,7 +22,7 @@ class Sample(NamedTuple):
 class Comparison(NamedTuple):
     """`results` holds lookonly first, then the baseline of the `target`. A string is a failure.
 
-    `target` is the most that lookonly's CPU time may be, as a multiple of the baseline's.
+    `target` is the most that lookonly's time by the clock may be, as a multiple of the baseline's.
     """
 
     work: str
@@ -179,7 +179,7 @@ for line in sys.stdin:
 
 def _fastest(samples):
     """On shared cores, noise only ever adds time."""
-    return min(samples)._replace(peak=max(sample.peak for sample in samples))
+    return min(samples, key=lambda sample: sample.wall)._replace(peak=max(sample.peak for sample in samples))
 
 
 def _family(pid):

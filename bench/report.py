@@ -33,7 +33,7 @@ def rows_of(comparison):
         if isinstance(result, str):
             cells += [result.replace("|", "\\|"), "", "", "", "", ""]
         else:
-            ratio = None if index == 0 or isinstance(ours, str) else ours.cpu / result.cpu
+            ratio = None if index == 0 or isinstance(ours, str) else ours.wall / result.wall
             cells += [
                 _time(result.cpu),
                 _time(result.wall),
@@ -43,7 +43,7 @@ def rows_of(comparison):
             cells.append("" if ratio is None else _ratio(ratio))
             target = comparison.target if index == 1 else None
             cells.append(
-                f"≤ {target:g}: {'met' if ratio and ratio <= target else '**missed**'}" if target else ""
+                f"≤ {target:.3g}: {'met' if ratio and ratio <= target else '**missed**'}" if target else ""
             )
         rows.append(f"| {' | '.join(cells)} |")
     return "\n".join(rows)
@@ -78,11 +78,11 @@ def _chart(comparisons):
     bars = []
     for comparison in comparisons:
         (_, ours), (peer, theirs), *_ = comparison.results.items()
-        bars.append((theirs.cpu / ours.cpu, f"{comparison.in_chart} · {peer.replace('`', '')}"))
+        bars.append((theirs.wall / ours.wall, f"{comparison.in_chart} · {peer.replace('`', '')}"))
     level, height = 470, 56 + 26 * len(bars)
     shapes = [
         f'<rect width="760" height="{height}" rx="6" fill="#fff"/>',
-        '<text x="16" y="26" font-weight="600">CPU time of lookonly against its best peer</text>',
+        '<text x="16" y="26" font-weight="600">lookonly against its best peer, by the clock</text>',
     ]
     for index, (speed, label) in enumerate(sorted(bars, reverse=True)):
         y, length = 42 + 26 * index, abs(math.log2(speed)) * 36

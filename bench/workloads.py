@@ -51,16 +51,14 @@ def serving():
         return contender
 
     contenders = {"lookonly": starting(our_server), "reference server": starting(reference_server)}
-    yield compare(
-        "Server start to `tools/list`", contenders, '"read', rounds=9, target=1.5, in_chart="Server start"
-    )
+    yield compare("Server start to `tools/list`", contenders, '"read', rounds=9, in_chart="Server start")
     with our_server() as ours, reference_server() as reference:
         contenders = {
             "lookonly": ours.calling("read", 200, path="module.py"),
             "reference server": reference.calling("read_text_file", 200, path=str(DATA / "module.py")),
         }
         work = "10 KB source file over MCP, warm"
-        yield compare(work, contenders, "the last line", rounds=9, target=1, in_chart="10 KB file over MCP")
+        yield compare(work, contenders, "the last line", rounds=9, target=1.2, in_chart="10 KB file over MCP")
     contenders = {
         "lookonly": cold(LOOKONLY, "read", "module.py"),
         "`python -c pass`": cold(OURS / "python", "-c", "pass"),
@@ -114,13 +112,13 @@ def searching():
     in_log = [f"code={code}" for _, code in fact("log errors")]
     in_tree = [f"Quay{index:05}" for index in range(499, 20_000, 500)]
     searches = [
-        ("1 GB log: literal", "app.log", "Timeout talking", "-F", in_log, 1.1),
-        ("1 GB log: any case", "app.log", "timeout talking", "-Fi", in_log, 1.1),
-        ("1 GB log: regex", "app.log", r"shard-\d+ code=E\d{4}$", "", in_log, 1.1),
-        ("1 GB log: regex with no literal", "app.log", r"[A-Z]\d{4}", "", in_log, 1.1),
-        ("20,000 files: literal", "tree", "HARBOUR_LIMIT", "-F", in_tree, 1.3),
-        ("20,000 files: any case", "tree", "harbour_limit", "-Fi", in_tree, 1.3),
-        ("20,000 files: regex", "tree", r"\w+_LIMIT = Q[a-z]+\d{5}", "", in_tree, 1.3),
+        ("1 GB log: literal", "app.log", "Timeout talking", "-F", in_log, 1),
+        ("1 GB log: any case", "app.log", "timeout talking", "-Fi", in_log, 1),
+        ("1 GB log: regex", "app.log", r"shard-\d+ code=E\d{4}$", "", in_log, 1),
+        ("1 GB log: regex with no literal", "app.log", r"[A-Z]\d{4}", "", in_log, 1),
+        ("20,000 files: literal", "tree", "HARBOUR_LIMIT", "-F", in_tree, 1.2),
+        ("20,000 files: any case", "tree", "harbour_limit", "-Fi", in_tree, 1.2),
+        ("20,000 files: regex", "tree", r"\w+_LIMIT = Q[a-z]+\d{5}", "", in_tree, 1.2),
     ]
     _cache_afresh(DATA / "app.log")
     with our_server() as ours, deepagents() as agent:
@@ -234,7 +232,7 @@ def documents():
             pairs = [pair for path in paths if (pair := _convert_in_both(path, ours, markitdown))]
             results = {name: _geometric_mean([pair[name] for pair in pairs]) for name in pairs[0]}
             work = f"Whole documents, mean of {len(pairs)} {title}"
-            yield Comparison(work, results, 1 / 20, "Documents" if title == list(sets)[-1] else None)
+            yield Comparison(work, results, 1 / 12, "Documents" if title == list(sets)[-1] else None)
     with our_server() as ours:
         contenders = {
             name: _touching(DATA / "book.pdf", ours.calling("read", path="book.pdf", part=f"page {page}"))

@@ -10,6 +10,8 @@ NOT_IN_WINE = {
     "reports no link as a link": [
         "test_a_way_out_is_denied_in_the_same_words_*final-{}-*",
         "test_a_way_out_is_denied_in_the_same_words_*absolute-{}-*",
+        "test_a_way_out_leads_to_no_history*final-{}-*",
+        "test_a_way_out_leads_to_no_history*absolute-{}-*",
         "test_a_link_is_followed_without_directory_handles_too*",
         "test_links_that_stay_inside_work*inside*",
         "test_links_that_stay_inside_work*to-sub*",

@@ -34,7 +34,7 @@ def revision_place(root: Folder, path: str) -> "Place | None":
             if reach(root, f"{before}:{_SEPARATOR.split(rest)[0]}"):
                 continue
         except LookError:
-            is_refused = os.name != "nt"  # which refuses every name with a colon
+            is_refused = True
         if re.fullmatch(r"\d+(-\d+)?|:.*", rest) and isinstance(_readable(root, before), File):
             return None  # a.py:120 or a.py::main
         # A branch's name may hold slashes, so the repository could end at any of them.
