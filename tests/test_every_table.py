@@ -8,6 +8,7 @@ import re
 
 import pytest
 from replies import follow, hits, joined, notes, texts
+from samples.datasets import arrow_of, avro_of, duckdb_of, in_memory, npy_of, orc_of, record_array
 from samples.tables import delimited, ods_of, sqlite_of, xls_of, xlsb_of, xlsx_of
 
 from lookonly import Toolkit, readFile
@@ -27,6 +28,14 @@ def parquet():
     buffer = io.BytesIO()
     pyarrow.parquet.write_table(pyarrow.Table.from_pylist(RECORDS), buffer, row_group_size=70)
     return buffer.getvalue()
+
+
+def stata():
+    import pandas
+
+    return in_memory(
+        lambda buffer: pandas.DataFrame(RECORDS).to_stata(buffer, write_index=False, version=118)
+    )
 
 
 def json_lines():
@@ -49,6 +58,13 @@ WRITERS = {
     "records.log": json_lines,
     "a.parquet": parquet,
     "part-0": parquet,
+    "a.arrow": lambda: arrow_of(RECORDS),
+    "a.arrows": lambda: arrow_of(RECORDS, "new_stream"),
+    "a.orc": lambda: orc_of(RECORDS),
+    "a.avro": lambda: avro_of(RECORDS, codec="snappy", sync_interval=1000),
+    "a.dta": stata,
+    "a.duckdb": lambda: duckdb_of(RECORDS),
+    "a.npy": lambda: npy_of(record_array(RECORDS)),
     "a.sqlite": lambda: sqlite_of({"stock": [COLUMNS, *ROWS]}),
     "a.xlsx": lambda: xlsx_of({"stock": [COLUMNS, *ROWS]}),
     "a.xltx": lambda: xlsx_of({"stock": [COLUMNS, *ROWS]}),

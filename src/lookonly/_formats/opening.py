@@ -48,3 +48,10 @@ def live_files(sandbox: Sandbox, paths: Sequence[str]) -> tuple[list[str], list[
     from lookonly._formats.parquet import lakes
 
     return lakes.live_files(sandbox, paths)
+
+
+def delta_files(sandbox: Sandbox, folder: Folder) -> tuple[list[str], str] | None:
+    """If a folder is a Delta table, return the paths of its current files and a note."""
+    from lookonly._formats.parquet import lakes
+
+    return lakes.delta_files(sandbox, folder)

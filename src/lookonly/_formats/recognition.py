@@ -33,7 +33,10 @@ _TELLING_OPENING = re.compile(
     re.DOTALL,
 )
 _TELLING_SUFFIXES = tuple(
-    suffix for spec in FORMATS if spec.converts or spec.name == "PDF" for suffix in spec.suffixes.split()
+    suffix
+    for spec in FORMATS
+    if spec.converts or spec.name in ("PDF", "pickle")  # an old pickle is text
+    for suffix in spec.suffixes.split()
 )
 _PICTURE_SUFFIXES = tuple(
     each for spec in FORMATS if spec.module == "image" for each in spec.suffixes.split()
@@ -43,7 +46,7 @@ _PICTURE_SUFFIXES = tuple(
 def view_of(file: File, mode: str = "auto", encoding: str | None = None) -> View:
     """Return the view that `read` shows in this mode. For an archive, see `as_folder` first."""
     if mode == "bytes":
-        return BinaryView(file)
+        return BinaryView(file, is_asked_for=True)
     file = decompressed(file)
     if mode == "text":
         if is_outlook(file):
@@ -108,9 +111,11 @@ def text_format(text: Text) -> FormatSpec:
 
 def _signed_modules(name: str, head: bytes) -> list[str | None]:
     # A byte-order mark or a server's headers may come before the signature of a PDF.
-    if by_suffix(name).name == "PDF" and b"%PDF-" in head[:1024]:
+    named = by_suffix(name)
+    if named.name == "PDF" and b"%PDF-" in head[:1024]:
         return ["pdf"]
-    return list(dict.fromkeys(spec.module for spec in _SIGNED if spec.signs(head)))
+    signed = list(dict.fromkeys(spec.module for spec in _SIGNED if spec.signs(head)))
+    return [named.module] if named.by_name and not signed else signed
 
 
 def _converted_format(name: str, head: bytes) -> str | None:

@@ -25,6 +25,25 @@ FORMATS = (
     Spec("Parquet", "parquet", ".parquet .pq", "application/vnd.apache.parquet", (b"PAR1", b"PARE"),
          has_tables=True),
 
+    # Data and models. `readFile` knows no media type for those that give none.
+    Spec("DuckDB", "duckdb", ".duckdb .ddb", "application/x-duckdb", (b"DUCK",), offset=8, has_tables=True),
+    Spec("Arrow", "arrow", ".arrow .arrows .feather .ipc", "application/vnd.apache.arrow.file", (b"ARROW1",),
+         by_name=True, has_tables=True),
+    Spec("Avro", "avro", ".avro", None, (b"Obj\1",), has_tables=True),
+    Spec("ORC", "orc", ".orc", None, (b"ORC",), has_tables=True),
+    Spec("Stata", "statistics", ".dta", None, (b"<stata_dta>",), by_name=True, has_tables=True),
+    Spec("SPSS", "statistics", ".sav .zsav", None, (b"$FL2", b"$FL3"), has_tables=True),
+    Spec("SAS", "statistics", ".sas7bdat .xpt", None, (b"HEADER RECORD*******LIB",), by_name=True,
+         has_tables=True),
+    Spec("NPY", "npy", ".npy", "application/x-npy", (b"\x93NUMPY",), has_tables=True),
+    Spec("HDF5", "hdf5", ".h5 .hdf5 .h5ad .nc4", "application/x-hdf5", (b"\x89HDF\r\n\x1a\n",)),
+    Spec("MATLAB 7.3", "hdf5", "", None, (b"MATLAB 7.3 MAT-file",)),
+    Spec("NetCDF", "netcdf", ".nc", None, (b"CDF\1", b"CDF\2", b"CDF\5")),
+    Spec("safetensors", "safetensors", ".safetensors", None, (b"\0\0\0\0{",), offset=4, by_name=True),
+    Spec("GGUF", "gguf", ".gguf", None, (b"GGUF",)),
+    Spec("pickle", "pickle", ".pkl .pickle .joblib", None, (b"\x80\2", b"\x80\3", b"\x80\4", b"\x80\5"),
+         by_name=True),
+
     # Containers, and the formats that come in them.
     Spec("ZIP", None, ".zip", "application/zip", (*_ZIP, b"PK\x05\x06")),
     Spec("JAR", None, ".jar", "application/java-archive", _ZIP),
@@ -45,6 +64,19 @@ FORMATS = (
     Spec("DOC", "document", ".doc .dot", "application/msword", _OLE),
     Spec("RTF", "document", ".rtf", "application/rtf", (b"{\\rtf1", b"{\\rtf0", b"{\\rtf\\")),
     Spec("other documents", "document", ".docm .dotx .dotm .ott", None, _ZIP),
+    Spec("NPZ", "npy", ".npz", None, _ZIP),
+    Spec("PyTorch", "pickle", ".pt .ckpt", None, _ZIP),
+
+    # Audio and video.
+    Spec("QuickTime", "media", "", "video/quicktime", (b"ftypqt",), offset=4),
+    Spec("MP4", "media", "", "video/mp4", (b"ftyp",), offset=4),
+    Spec("Matroska", "media", "", "video/x-matroska", (b"\x1aE\xdf\xa3",)),
+    Spec("WAV", "media", "", "audio/wav", (b"WAVE",), offset=8),
+    Spec("MP3", "media", "", "audio/mpeg", (b"ID3",)),
+    Spec("FLAC", "media", "", "audio/flac", (b"fLaC",)),
+    Spec("Ogg", "media", "", "audio/ogg", (b"OggS",)),
+    Spec("other media", "media", ".mp3 .aif .aiff .wma .wav .flac .ogg .opus .m4a .mp4 .mov .mkv .webm", None,
+         (b"0&\xb2u\x8ef\xcf\x11",), by_name=True),
 
     # Text.
     Spec("email", "email", ".eml", "message/rfc822", converts=True),
@@ -86,23 +118,12 @@ FORMATS = (
 
     # Types that are only named.
     Spec("icon", None, "", "image/vnd.microsoft.icon", (b"\0\0\1\0",)),
-    Spec("QuickTime", None, "", "video/quicktime", (b"ftypqt",), offset=4),
-    Spec("MP4", None, "", "video/mp4", (b"ftyp",), offset=4),
-    Spec("Matroska", None, "", "video/x-matroska", (b"\x1aE\xdf\xa3",)),
-    Spec("WAV", None, "", "audio/wav", (b"WAVE",), offset=8),
-    Spec("MP3", None, "", "audio/mpeg", (b"ID3",)),
-    Spec("FLAC", None, "", "audio/flac", (b"fLaC",)),
-    Spec("Ogg", None, "", "audio/ogg", (b"OggS",)),
     Spec("gzip", None, "", "application/gzip", (b"\x1f\x8b",)),
     Spec("bzip2", None, "", "application/x-bzip2", (b"BZh",)),
     Spec("xz", None, "", "application/x-xz", (b"\xfd7zXZ\0",)),
     Spec("zstd", None, "", "application/zstd", (b"\x28\xb5\x2f\xfd",)),
     Spec("7z", None, "", "application/x-7z-compressed", (b"7z\xbc\xaf\x27\x1c",)),
     Spec("RAR", None, "", "application/vnd.rar", (b"Rar!\x1a\x07",)),
-    Spec("DuckDB", None, "", "application/x-duckdb", (b"DUCK",), offset=8),
-    Spec("Arrow", None, "", "application/vnd.apache.arrow.file", (b"ARROW1",)),
-    Spec("HDF5", None, "", "application/x-hdf5", (b"\x89HDF\r\n\x1a\n",)),
-    Spec("NPY", None, "", "application/x-npy", (b"\x93NUMPY",)),
     Spec("ELF", None, "", "application/x-elf", (b"\x7fELF",)),
     Spec("Mach-O", None, "", "application/x-mach-binary", (b"\xcf\xfa\xed\xfe",)),
     Spec("PE", None, "", "application/vnd.microsoft.portable-executable", (b"MZ",)),
@@ -129,4 +150,4 @@ def by_suffix(name: str) -> Spec:
 
 def by_signature(head: bytes) -> Spec:
     """Return the format that a file's first bytes show. For an Office file, that is its container."""
-    return next((spec for spec in FORMATS if spec.signs(head)), UNKNOWN)
+    return next((spec for spec in FORMATS if spec.media_type and spec.signs(head)), UNKNOWN)

@@ -6,7 +6,7 @@ from itertools import islice
 
 from lookonly._core.errors import LookError, did_you_mean
 from lookonly._core.wording import listed, shortened
-from lookonly._formats.opening import live_files, view_or_archive
+from lookonly._formats.opening import delta_files, live_files, view_or_archive
 from lookonly._formats.recognition import queried_view
 from lookonly._formats.registry import UNKNOWN, by_signature, by_suffix
 from lookonly._fs import File, Folder, Sandbox
@@ -88,6 +88,8 @@ class Catalog(ExitStack):
                 return [_table_in(view, name, options)]
             if is_own:
                 return [_table_in(view, "", options)]
+        if self.is_folder and name.lower() == "t" and (lake := self._delta(self._folder, options)):
+            return lake
         if re.search(f"[./]|{_MAGIC}", name):
             return self._files_here_or_from_root(name, options)
         return self._by_stem(name, options)
@@ -101,6 +103,8 @@ class Catalog(ExitStack):
         ]
         if len(named) == 1 and (self.is_folder or named == [name]):
             return self._files(self._folder.path_of(named[0]), options)
+        if self.is_folder and (name, "folder") in self._folder.entries():
+            return self._files(self._folder.path_of(name), options)
         hint = did_you_mean(name, self.names())
         if self.is_folder:
             hint += f" path is a folder, so name a file or a glob: FROM {literal('*.csv')}."
@@ -148,10 +152,26 @@ class Catalog(ExitStack):
             return [_table_in(_view_of(node, options), part, options)]
         if part:
             return []
+        if lake := self._delta(node, options):
+            return lake
         example = literal(node.path_of("") + "*.csv")
         raise LookError(
             "bad_argument", f"{node.path} holds files. Name one, or several by a glob: {example}."
         )
+
+    def _delta(self, folder: Folder, options: Options) -> list[Table]:
+        """Return the current files of the Delta table that a folder is, if it is one."""
+        paths, note = delta_files(self._sandbox, folder) or ([], "")
+        if len(paths) > _MOST_FILES:
+            raise LookError("too_large", f"{folder.path} has over {_MOST_FILES:,} files. Glob some of them.")
+        tables = []
+        for path in paths:
+            if (found := self._view(path, "file", options)) is None:
+                raise LookError("bad_format", f"the log of {folder.path} names {path}, which is no file.")
+            tables.append(_table_in(found[0], "", options))
+            tables[-1].is_globbed = True
+        self.notes += [note] if note and note not in self.notes else []
+        return tables
 
     def _globbed(self, glob: str, part: str, options: Options) -> list[Table]:
         steps = glob.split("/")

@@ -86,6 +86,7 @@ class Source:
                 cells += [f"{each} AS {total_name(at)}" for at, each in enumerate(reading.totals)]
                 columns = ", ".join(cells)
                 reader = f"{reading.reader}({urls}, hive_partitioning=false, {reading.options})"
+                reader = reading.reader if reading.options is None else reader
                 for step in reading.steps:
                     reader = f"(SELECT {step} FROM {reader})"
                 selects.append(f"SELECT {columns} FROM {reader} WHERE {reading.condition}")

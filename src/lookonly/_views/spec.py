@@ -13,6 +13,7 @@ class FormatSpec(NamedTuple):
         suffixes: Extensions in lower case, with spaces between them.
         media_type: What `readFile` reports, if not that of its container or of plain text.
         signatures: The bytes that may stand at `offset` of a file.
+        by_name: Whether `view(file)` is asked for its suffix alone, as not every such file has a signature.
         openings: How text under any other suffix may begin, in lower case. The module's `recognises(text)`
             then looks closer.
         loose_suffixes: If given, the only other suffixes under which `openings` count.
@@ -32,6 +33,7 @@ class FormatSpec(NamedTuple):
     converts: bool = False
     has_tables: bool = False
     read_mode: str | None = None
+    by_name: bool = False
 
     def signs(self, head: bytes) -> bool:
         """Whether these first bytes of a file bear one of its signatures."""

@@ -85,6 +85,7 @@ class Content(NamedTuple):
         reminder: A note for pages that do not begin at the first line, such as a table's columns.
         omissions: What the lines leave out or guess.
         grid: If the lines are a table's rows, the names of their cells and the delimiter between them.
+        sample: For lines of little use, such as hex, how many `read` shows unless given a start or a limit.
     """
 
     lines: Lines
@@ -92,6 +93,7 @@ class Content(NamedTuple):
     reminder: str | None = None
     omissions: Sequence[Omission] = ()
     grid: tuple[Sequence[str], str] | None = None
+    sample: int | None = None
 
     @property
     def remarks(self) -> list[str]:

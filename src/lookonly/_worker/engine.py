@@ -6,6 +6,7 @@ import threading
 import time
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from itertools import chain, count, islice
 from typing import Any, Self
@@ -13,8 +14,12 @@ from typing import Any, Self
 import duckdb
 from fsspec import AbstractFileSystem
 
+from lookonly._core.errors import LookError
 from lookonly._core.limits import MB, WORKER_BYTES
+from lookonly._core.wording import shortened
 from lookonly._fs import File
+
+EngineError = duckdb.Error
 
 _PROTOCOL = "lookonly"
 _MOST_THREADS = 8  # each has buffers that count toward the worker's memory
@@ -92,6 +97,7 @@ class Engine:
         self._began = time.monotonic()
         self._labels: dict[str, str] = {}
         self._threads = 1
+        self._has_attached = False
         self._database, self._files = _idle.pop() if _idle else _locked_database()
         self.connection = self._database.cursor()
         self.connection.execute("SET enable_progress_bar = false")
@@ -102,6 +108,17 @@ class Engine:
         self._files.contents[url] = content
         self._labels[url] = label
         return url
+
+    def attach(self, database: File, wal: File | None) -> str:
+        """Attach a DuckDB database, with its write-ahead log if it has one, and return its name in SQL."""
+        url = self.register(database, database.path)
+        if wal:
+            self._files.contents[url + ".wal"] = wal
+        self._has_attached = True
+        self.connection.execute(
+            f"ATTACH '{url}' AS {(name := f'db{next(_serials)}')} (TYPE duckdb, READ_ONLY)"
+        )
+        return name
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
         return self.connection.execute(sql).fetchall()
@@ -141,11 +158,30 @@ class Engine:
         self.connection.close()
         # Closing is what gives back the threads and the memory of a large query.
         is_brief = time.monotonic() - self._began < _BRIEF_SECONDS and self._threads == 1
-        if is_brief and not failure and not self._files.failures and next(_calls) % _MOST_CALLS:
+        is_clean = not (failure or self._files.failures or self._has_attached)
+        if is_brief and is_clean and next(_calls) % _MOST_CALLS:
             _idle.append((self._database, self._files))
         else:
             self._database.close()
         self._files.contents.clear()
+
+
+@contextmanager
+def engine_for(file: File, kind: str) -> Iterator[Engine]:
+    """Give an engine whose errors are blamed on a file of this kind."""
+    with Engine() as engine:
+        try:
+            yield engine
+        except GeneratorExit:
+            return  # a reader that stops early is no failure, so the engine can be used again
+        except duckdb.OutOfMemoryException:
+            raise MemoryError from None
+        except duckdb.Error as error:
+            engine.raise_read_failure()
+            cause = shortened(engine.reworded(error), 300)
+            raise LookError(
+                "bad_format", f'{file.path} is corrupt {kind} ({cause}). mode="bytes" shows it raw.'
+            ) from None
 
 
 def _locked_database() -> tuple[duckdb.DuckDBPyConnection, "_FileSystem"]:

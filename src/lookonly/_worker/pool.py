@@ -98,6 +98,7 @@ class _Worker:
         fd = theirs.fileno() if theirs else -1
         env = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
         env["MALLOC_ARENA_MAX"] = "2"  # each arena reserves address space that the memory limit counts
+        env |= {"OPENBLAS_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system"}  # NumPy and Arrow too
         env["HOME"] = os.sep  # without one, Python asks the name service for it, through a socket
         command = [
             sys.executable,

@@ -61,7 +61,7 @@ def run(
                 title = view.title + (f" · {part}" if part else "")
                 rows = _beside_picture(view, part, has_text=mode != "image")
                 return ctx.pager.page(title, rows, noun=None, limit=limit, image=picture)
-            rows = _rows(view, part, start, column or 1)
+            rows = _rows(view, part, start, column or 1, may_sample=limit is None)
             return ctx.pager.page(lambda: view.title, rows, limit=limit, column=column or 1)
     except Truncated as error:
         if part or mode not in ("auto", "text"):
@@ -113,7 +113,7 @@ def _list(ctx: Call, folder: Folder, part: str | None, start: int, limit: int | 
     return ctx.pager.page(folder_title(folder), rows, noun="entries", limit=limit)
 
 
-def _rows(view: View, part: str | None, start: int, column: int) -> Iterator[Row]:
+def _rows(view: View, part: str | None, start: int, column: int, may_sample: bool = False) -> Iterator[Row]:
     sections = list(view.sections(part))
     if start < 0:
         sections = sections[-1:]
@@ -126,7 +126,7 @@ def _rows(view: View, part: str | None, start: int, column: int) -> Iterator[Row
             yield pause
             return
         try:
-            for row in _section_rows(view, section, resume, start, column):
+            for row in _section_rows(view, section, resume, start, column, may_sample):
                 yield row
         except Timeout:
             if row and row.label and row.part == resume and section.name and row.start > 0:
@@ -151,7 +151,9 @@ def _beside_picture(view: View, part: str | None, has_text: bool) -> Iterator[Ro
         yield Pause(None, "the footer shows the next picture", 1, following)
 
 
-def _section_rows(view: View, section: Section, part: str | None, start: int, column: int) -> Iterator[Row]:
+def _section_rows(
+    view: View, section: Section, part: str | None, start: int, column: int, may_sample: bool = False
+) -> Iterator[Row]:
     content = section.load()
     lines = content.lines.read(start, column)
     first = next(lines, None)
@@ -178,5 +180,8 @@ def _section_rows(view: View, section: Section, part: str | None, start: int, co
         yield note(text, number, part)
     if first:
         yield Row(number, first[1], number, part)
+        sample = content.sample if may_sample and start == 1 else None
         for number, text in lines:
+            if sample and number > sample:
+                yield Pause(None, "That is a sample. The footer goes on in full pages.", number, part)
             yield Row(number, text, number, part)

@@ -14,6 +14,7 @@ from lookonly._fs import File, Folder, Sandbox
 from lookonly._worker import in_worker
 
 _LOG = "_delta_log"
+_KNOWN_FEATURES = ("columnMapping", "deletionVectors", "timestampNtz", "v2Checkpoint", "vacuumProtocolCheck")
 _NOT_THE_TABLE = (
     "These files are not the table: they can hold rows that were since deleted or replaced, so counts and "
     "totals can be wrong. Export it with its own tools."
@@ -53,6 +54,22 @@ def live_files(sandbox: Sandbox, paths: Sequence[str]) -> tuple[list[str], list[
     return kept, notes
 
 
+def delta_files(sandbox: Sandbox, folder: Folder) -> tuple[list[str], str] | None:
+    """If a folder is a Delta table, return the paths of its current files and a note."""
+    log = _names_in(sandbox, folder.path_of(_LOG))
+    if not log:
+        return None
+    try:
+        version, live = _replay(sandbox, folder.path_of(""), log)
+        if not live:
+            raise _Unsupported(f"it has no rows as of version {version}")
+    except _Unsupported as cause:
+        raise LookError(
+            "bad_format", f"{folder.path} is a Delta table, but {cause}. Export it with its own tools."
+        ) from None
+    return sorted(live), f"{folder.path} is a Delta table, read as of version {version}."
+
+
 def _names_in(sandbox: Sandbox, path: str) -> list[str]:
     try:
         with sandbox.open(path) as node:
@@ -71,6 +88,8 @@ def _replay(sandbox: Sandbox, folder: str, log: list[str]) -> tuple[int, set[str
     names += [f"{each:020}.json" for each in range(start + 1, version + 1)]
     live: dict[str, object] = {}
     settings: dict[str, str] = {}
+    partitions: list[str] = []
+    features: set[str] = set()
     try:
         for name in names:
             checkpoint("reading a Delta table's log")
@@ -85,6 +104,9 @@ def _replay(sandbox: Sandbox, folder: str, log: list[str]) -> tuple[int, set[str
                     live[unquote(action["add"]["path"])] = action["add"].get("deletionVector")
                 elif action.get("metaData"):
                     settings = action["metaData"].get("configuration") or {}
+                    partitions = list(action["metaData"].get("partitionColumns") or ())
+                elif action.get("protocol"):
+                    features = set(map(str, action["protocol"].get("readerFeatures") or ()))
                 elif action.get("sidecar"):
                     raise _Unsupported("its checkpoint has sidecar files")
         is_mapped = settings.get("delta.columnMapping.mode", "none") != "none"
@@ -96,6 +118,10 @@ def _replay(sandbox: Sandbox, folder: str, log: list[str]) -> tuple[int, set[str
         raise _Unsupported("it has column mapping, which is not applied")
     if any(re.match(r"/|\w+:/", path) for path in live):
         raise _Unsupported("it has files in other places")
+    if unknown := sorted(features.difference(_KNOWN_FEATURES)):
+        raise _Unsupported(f"it needs the feature {unknown[0][:40]}, which is not applied")
+    if any(f"/{column}=" not in f"/{path}" for path in live for column in partitions):
+        raise _Unsupported("its partitions are not named by its folders")
     return version, {folder + "/".join(map(escape_name, path.split("/"))) for path in live}
 
 

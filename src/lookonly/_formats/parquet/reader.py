@@ -4,10 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-import duckdb
-
-from lookonly._core.errors import LookError
-from lookonly._core.wording import shortened
 from lookonly._formats.parquet.durations import durations_in
 from lookonly._fs import File
 from lookonly._views.omissions import Omission
@@ -17,7 +13,7 @@ from lookonly._views.tables.quoting import identifier
 from lookonly._views.tables.rows import cached
 from lookonly._views.tables.scans import Field, Reading, Scan
 from lookonly._views.tables.table import Column
-from lookonly._worker.engine import Engine
+from lookonly._worker.engine import Engine, engine_for
 
 _MICROSECONDS = {
     "seconds": "* 1000000",
@@ -95,16 +91,5 @@ class ParquetScan(Scan):
 
 @contextmanager
 def _opened(file: File) -> Iterator[tuple[Engine, str]]:
-    with Engine() as engine:
-        try:
-            yield engine, engine.register(file, file.path)
-        except GeneratorExit:
-            return  # a reader that stops early is no failure, so the engine can be used again
-        except duckdb.OutOfMemoryException:
-            raise MemoryError from None
-        except duckdb.Error as error:
-            engine.raise_read_failure()
-            cause = shortened(engine.reworded(error), 300)
-            raise LookError(
-                "bad_format", f'{file.path} is corrupt Parquet ({cause}). mode="bytes" shows it raw.'
-            ) from None
+    with engine_for(file, "Parquet") as engine:
+        yield engine, engine.register(file, file.path)

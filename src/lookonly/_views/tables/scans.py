@@ -43,11 +43,11 @@ class Reading(NamedTuple):
     """The pieces of `SELECT fields FROM reader([url], options) WHERE condition`.
 
     `steps` are select lists that the reader's rows pass through first, in turn. `totals` has an expression
-    for each total of the request, if the scan gives them.
+    for each total of the request, if the scan gives them. With no `options`, `reader` is a table's name.
     """
 
     reader: str
-    options: str
+    options: str | None
     fields: tuple[Field, ...]
     condition: str = "true"
     steps: tuple[str, ...] = ()

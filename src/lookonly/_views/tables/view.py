@@ -1,21 +1,25 @@
 """Any tables as rows of CSV, with an outline, and with their columns as parts."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from functools import partial
 from typing import TypeVar
 
 from lookonly._core.wording import counted, listed, shortened
 from lookonly._fs import File
 from lookonly._views.omissions import Omission
-from lookonly._views.tables.rows import COLUMNS_IN_OUTLINE, BatchedLines, cached, csv_line
+from lookonly._views.tables.rows import COLUMNS_IN_OUTLINE, Batch, BatchedLines, cached, csv_line
 from lookonly._views.tables.table import Column, Table
-from lookonly._views.view import Content, LineList, PagedView, Part, Section, unique_names
+from lookonly._views.tables.vectors import cut_vectors, long_vectors, sampled
+from lookonly._views.view import Content, LineList, PagedView, Part, Section, View, unique_names
 
 T = TypeVar("T")
 
 
 class TableView(PagedView):
     """Each table is a section, and a column is the part `table.column`: just `column` in a lone table."""
+
+    _cuts_vectors = True
 
     def __init__(self, file: File, kind: str, tables: Sequence[Table] = ()) -> None:
         super().__init__(file)
@@ -40,6 +44,14 @@ class TableView(PagedView):
             return [Section(name, partial(self.load, *found))]
         return [Section(None, partial(self.load, 0))] if self._is_lone else super().sections(part)
 
+    def compared(self, part: str | None) -> Iterable[Section]:
+        return self.document().sections(part)
+
+    def document(self) -> View:
+        whole = copy(self)
+        whole._cuts_vectors = False
+        return whole
+
     def part_from(self, name: str, part: str | None) -> str:
         return super().part_from(name, part) if name in self.names else name
 
@@ -51,9 +63,15 @@ class TableView(PagedView):
         heading = "columns: " + shortened(csv_line(names if column is None else [names[column]]), 4000)
         if ask(table, table.is_empty):
             return Content(LineList([]), [heading, "It has no rows."], omissions=omissions)
-        lines = BatchedLines(
-            lambda start, most: table.run(table.lines, column, start, most), lambda: ask(table, table.count)
-        )
+        vectors = long_vectors(table, columns_of(table)) if column is None and self._cuts_vectors else []
+        if vectors:
+            omissions = [*omissions, cut_vectors(self._column_parts(index)[vectors[0]].name)]
+
+        def fetch(start: int, most: int) -> Batch:
+            batch = table.run(table.lines, column, start, most)
+            return sampled(batch) if vectors else batch
+
+        lines = BatchedLines(fetch, lambda: ask(table, table.count))
         notes = [heading] if column is None or self._is_lone else []
         return Content(
             lines, notes, omissions=omissions, grid=(names if column is None else [names[column]], ",")
