@@ -3,6 +3,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from projects import write
 from replies import follow, joined, labels, notes, rows
 from samples import all_samples
 from samples.code import SOURCES
@@ -123,3 +124,36 @@ def test_a_folder_of_documents_and_data_has_a_line_for_each_file(root, kit):
         "orders.csv": "CSV · 40 rows, 4 columns · id, day, goods, price",
         "orders.jsonl": "JSONL · 14 records",
     }
+
+
+@pytest.fixture
+def repository(root):
+    files = {
+        f"pkg/part{n % 4}/m{n}.py": f"from core.model import Order\ndef step{n}(): Order\n"
+        for n in range(110)
+    }
+    files |= {f"a_tests/test_{n}.py": "from core.model import Unused\n" for n in range(120)}
+    files |= {"core/model.py": "class Unused: ...\nclass Order: ...\n", "README.md": "# Shop\n"}
+    files |= {".github/ci.yml": "a: 1\n", "dist/a.js": "let a\n", "web/src/main/a.ts": "let a\n"}
+    return write(root, files)
+
+
+def test_a_large_repository_is_its_folders_and_most_used_definitions(kit, repository):
+    reply = kit.outline(".")
+    assert labels(reply) == [
+        *("core/", "pkg/", "pkg/part0/", "pkg/part1/", "pkg/part2/", "pkg/part3/", "web/src/main/"),
+        *("a_tests/", "dist/", ".github/", "core/model.py::Order"),
+    ]
+    said = dict(rows(reply))
+    assert re.fullmatch(r"110 files · [\d.]+ KB · Python", said["pkg/"])
+    assert said["core/model.py::Order"] == "class Order · 110 files"
+    assert rows(kit.read("core/model.py::Order")) == [("2", "class Order: ...")]
+    assert 'outline {"path":"pkg/"}' in reply and "README.md" in reply
+
+
+@pytest.mark.parametrize(("budget", "most"), [(2000, 2000), (50_000, 6200)])
+def test_an_overview_is_one_short_page_however_many_folders_there_are(repository, budget, most):
+    write(repository, {f"a_service_with_a_long_name_{n}/main.go": "package main\n" for n in range(200)})
+    reply = Toolkit(repository, budget=budget).outline(".")
+    assert reply.next is None and len(reply.encode()) <= most
+    assert "other folders: " in reply

@@ -112,9 +112,9 @@ def test_a_name_leads_to(kit, root, case):
     assert "guess" not in reply
 
 
-def test_nothing_is_found_by_its_bare_name(kit, root):
+def test_a_dotted_name_never_leads_to_a_namesake(kit, root):
     write(root, {"m.py": "import a\nclass C: ...", "a.py": OTHER + OTHER_CLASS})
-    for symbol in ("f", "m.f", "m.C.f", "m.B"):
+    for symbol in ("m.f", "m.C.f", "m.B"):
         assert failure(kit, "source", symbol=symbol).kind == "not_found"
 
 

@@ -81,7 +81,9 @@ class _Bookmark(NamedTuple):
 
 
 class Walk:
-    """Yields `(folder, name, kind)` depth first, a folder before its content. Links are not followed.
+    """Yields `(folder, name, kind)` depth first, a folder before its content.
+
+    A link is followed only if `glob` spells it out as a folder on its way.
 
     Args:
         top: Where to start.
@@ -91,6 +93,7 @@ class Walk:
         folders: Whether to yield folders too. If not, the files are taken to be for reading, and those of a
             large compressed archive come in its own order.
         omissions: Where to count what is left out, if not in a tally of the walk's own.
+        postponed: Names of folders not to enter, ignored or not. Their paths gather in `postponed_paths`.
     """
 
     def __init__(
@@ -102,7 +105,11 @@ class Walk:
         ignored: bool = False,
         folders: bool = True,
         omissions: Omissions | None = None,
+        postponed: Container[str] = (),
     ) -> None:
+        self.postponed_paths: list[str] = []
+        self._postponed = postponed
+        self._has_followed = False
         self.omissions = omissions or Omissions()
         self._top = top
         self._filter = Filter(glob) if glob else None
@@ -127,7 +134,7 @@ class Walk:
         self.passed = mark.passed + sum(1 for _ in islice(entries, count - mark.passed))
         first = list(islice(entries, 1))
         for folder, name, _ in first:
-            if count >= _WORTH_A_BOOKMARK and self._listings:
+            if count >= _WORTH_A_BOOKMARK and self._listings and not self._has_followed:
                 trail = list(zip(self._listings, (*folder.parts[len(self._top.parts) :], name), strict=True))
                 mark = _Bookmark(mark.expires, count, trail, Omissions().copy_from(self.omissions))
                 CACHE.put(self._key, mark, 150 * sum(map(len, self._listings)))
@@ -154,17 +161,24 @@ class Walk:
         ahead = entries[bisect_left(entries, (trail[0][1],)) :] if trail else entries
         hidden = () if rules is None else rules.ignored_among(ahead)
         run: list[Entry] = []
+        ways = {way, self._top.path_of("") + way}
         for name, kind in ahead:
             is_folder = kind == "folder"
             onward = trail[1:] if trail and name == trail[0][1] else []
             wanted = True
             if only is not None:
-                matches = only.matches(way, name, is_folder) or only.matches(
-                    folder.path_of(""), name, is_folder
-                )
-                wanted = matches != only.excludes
-                if not wanted and (only.excludes or not is_folder):
+                if only.excludes(ways, name, is_folder):
                     continue
+                if kind == "link" and only.leads_through(ways, name):
+                    yield run
+                    run = []
+                    yield from self._through_link(folder, name, way, rules is not None)
+                wanted = only.includes(ways, name, is_folder)
+                if not wanted and not is_folder:
+                    continue
+            if is_folder and name in self._postponed:
+                self.postponed_paths.append(folder.path_of(name))
+                continue
             if name in hidden:
                 yield run  # first, so that a page counts only what is left out before its end
                 run = []
@@ -180,6 +194,21 @@ class Walk:
                 yield from self._visit(*opened, f"{way}{name}/", rules and rules.beneath(name), onward)
         yield run
         self._listings.pop()
+
+    def _through_link(self, folder: Folder, name: str, way: str, has_rules: bool) -> Iterator[list[Entry]]:
+        if len(self._listings) == self._depth:
+            return
+        try:
+            with folder.locate(name)[1] as target:
+                if not isinstance(target, Folder):
+                    return
+                entries = target.entries()
+        except LookError:
+            self.omissions.add("unreadable", "that could not be opened", folder.path_of(name))
+            return
+        self._has_followed = True
+        rules = IgnoreRules.above(target) if has_rules else None
+        yield from self._visit(target, entries, f"{way}{name}/", rules, [])
 
     def _enter(self, folder: Folder, name: str, trail: _Trail) -> tuple[Folder, _Listing] | None:
         level = len(self._listings)

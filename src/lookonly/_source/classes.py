@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _MARKERS = ("builtins.object", "typing.Generic", "typing.Protocol", "typing_extensions.Protocol")
 _GENERATORS = {"dataclass", "define", "frozen", "attrs", "s"}
 _GENERATED = ("__init__", "__repr__", "__eq__")
+_MOST_FACTORIES = 4
 
 
 class Classes:
@@ -53,6 +54,30 @@ class Classes:
                 return cls
         return None
 
+    def made_by_factory(self, value: Target, depth: int = 0) -> Target | None:
+        """Return the class in `x = make(...)`, if `make` defines one and returns nothing else."""
+        if value.scope is None or not isinstance(value.value, ast.Call) or depth == _MOST_FACTORIES:
+            return None
+        factory = self._resolver.evaluate(value.scope, value.value.func)
+        if factory is None or factory.kind != "function":
+            return None
+        body, made = factory.body, []
+        for returned in _returned(body.node):
+            is_call = isinstance(returned, ast.Call)
+            found = (
+                value._replace(scope=body, value=returned)
+                if is_call
+                else self._resolver.evaluate(body, returned)
+            )
+            if found is not None and found.kind == "value":
+                found = self.made_by_factory(found, depth + 1)
+            elif found is not None and not (found.kind == "class" and found.scope is body):
+                found = None
+            if found is None:
+                return None
+            made.append(found)
+        return made[0] if len({each.nodes[0] for each in made}) == 1 else None
+
     def bases(self, cls: Target) -> Iterator[Target]:
         node = cls.nodes[0]
         assert cls.scope and isinstance(node, ast.ClassDef)
@@ -84,7 +109,7 @@ class Classes:
         if found and found.scope and found.scope.name == "typing" and isinstance(found.value, ast.Call):
             made_from = found.value.args and self._resolver.evaluate(found.scope, found.value.args[0])
             return made_from or found
-        return found
+        return found and (self.made_by_factory(found) or found)
 
     def _own(self, cls: Target, name: str) -> Target | None:
         assert cls.scope is not None
@@ -134,6 +159,15 @@ class Classes:
                     found = self._own(meta, name) or self._inherited(self.order(meta), name)
                     return found and found.noting(f"a member of the metaclass {meta.name}")
         return None
+
+
+def _returned(node: ast.AST) -> Iterator[ast.expr]:
+    """Yield what a function's own statements return."""
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.Return) and child.value:
+            yield child.value
+        elif not isinstance(child, Function | ast.ClassDef | ast.expr):
+            yield from _returned(child)
 
 
 def _set_by_methods(cls: Target, name: str) -> Target | None:

@@ -8,10 +8,13 @@ interpreter's own installation, which the operator trusts, and so are its links.
 import os
 
 from lookonly._core.errors import LookError
+from lookonly._core.limits import MB
 from lookonly._core.wording import escape_name
 from lookonly._fs import File, Folder, Sandbox
 from lookonly._source.script import Script, read_script
 from lookonly._text import open_text
+
+_READABLE = (".py", ".pyi", ".pth", "RECORD")
 
 
 class Disk:
@@ -61,11 +64,19 @@ class Disk:
         except LookError:
             return []
 
+    def record(self, site: str, metadata: str) -> bytes:
+        """Return the list of the files that a distribution installed; nothing if it cannot be read."""
+        try:
+            with self._open(self.inside(self.inside(site, metadata), "RECORD")) as file:
+                return file.read_at(0, min(file.size, 8 * MB))
+        except LookError:
+            return b""
+
     def _open(self, path: str) -> File:
         if self.in_root(path):
             return self._sandbox.open_file(escape_name(path))
         folder, name = os.path.split(path)
-        file = _trusted(folder).file_or_none(name) if name.endswith((".py", ".pyi", ".pth")) else None
+        file = _trusted(folder).file_or_none(name) if name.endswith(_READABLE) else None
         if file is None:
             raise LookError("denied", f"{escape_name(path)} is not a readable file of Python source.")
         file.path = escape_name(path)

@@ -3,11 +3,13 @@
 import ast
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 from lookonly._core.errors import LookError
 from lookonly._core.paging import Pager, Row, note
 from lookonly._core.reply import Reply
 from lookonly._source.modules import Module
+from lookonly._source.origin import origin_of
 from lookonly._source.overview import overview_rows
 from lookonly._source.resolver import Resolver, built_in
 from lookonly._source.scope import decorators
@@ -19,19 +21,27 @@ _MADE_FROM = "made from"
 _PROPERTIES = {"property", "cached_property"}
 
 
+class Page(NamedTuple):
+    """Which page was asked for. `start` is a line of the file or, in a list, an entry."""
+
+    start: int = 1
+    limit: int | None = None
+
+
 class Display:
     """Pages what one call found.
 
     Args:
         symbol: The name as it was asked for.
-        start: A line of the file or, in an overview, an entry.
+        notes: What else the name could mean.
     """
 
-    def __init__(self, pager: Pager, resolver: Resolver, symbol: str, start: int) -> None:
+    def __init__(self, pager: Pager, resolver: Resolver, symbol: str, page: Page, notes: list[str]) -> None:
         self._pager = pager
         self._resolver = resolver
         self._symbol = symbol
-        self._start = start
+        self._page = page
+        self._notes = notes
 
     def target(self, target: Target) -> Reply:
         if target.kind == "module" and target.module:
@@ -39,8 +49,14 @@ class Display:
         if target.scope is None:
             return self._compiled(target)
         script = target.scope.script
-        title = self._title(_kind(target), script)
-        notes = [*self._origin(target), *target.notes, *target.doubts, *self._remarks(target, script)]
+        title = self._title(_kind(target), target.scope.module, script)
+        notes = [
+            *self._origin(target),
+            *target.notes,
+            *target.doubts,
+            *self._remarks(target, script),
+            *self._notes,
+        ]
         nodes = list(target.nodes)
         with unless_unreadable():
             for relation, other in self._ingredients(target):
@@ -53,35 +69,39 @@ class Display:
                 ):
                     nodes += other.nodes
         numbers = sorted({number for node in nodes for number in script.span(node)})
-        if target.kind == "class" and self._lines(title, notes, script, numbers, 1).next:
+        if target.kind == "class" and self._lines(title, notes, script, numbers, Page()).next:
             notes.append(
                 f"too long for one reply, so members are listed, each under the symbol that reads it; "
                 f'symbol="{target.scope.module.name}.__file__" with start={numbers[0]} gives every line'
             )
             return self._overview(title, notes, target)
-        return self._lines(title, notes, script, numbers, self._start)
+        return self._lines(title, notes, script, numbers, self._page)
 
-    def file(self, script: Script) -> Reply:
+    def file(self, module: Module, script: Script) -> Reply:
         numbers = range(1, len(script.lines) + 1)
-        return self._lines(self._title("file", script), [], script, numbers, self._start)
+        return self._lines(self._title("file", module, script), [], script, numbers, self._page)
 
-    def _title(self, kind: str, script: Script) -> str:
-        return " · ".join([self._symbol, kind, *["stub"] * script.is_stub, script.path, *script.facts])
+    def _title(self, kind: str, module: Module, script: Script) -> str:
+        origin = origin_of(module, self._resolver.modules.disk, self._resolver.modules.interpreter)
+        return " · ".join(
+            [self._symbol, kind, *["stub"] * script.is_stub, *origin, script.path, *script.facts]
+        )
 
     def _lines(
-        self, title: str, notes: list[str], script: Script, numbers: Sequence[int], start: int
+        self, title: str, notes: list[str], script: Script, numbers: Sequence[int], page: Page
     ) -> Reply:
-        return page_of_lines(self._pager, title, notes, ((n, script.lines[n - 1]) for n in numbers), start)
+        return page_of_lines(self._pager, title, notes, ((n, script.lines[n - 1]) for n in numbers), page)
 
     def _overview(self, title: str, notes: list[str], target: Target) -> Reply:
-        rows = overview_rows(self._resolver, target, self._symbol, self._start)
-        return self._pager.page(title, chain(_notes(notes, self._start), rows), noun="entries")
+        start, limit = self._page
+        rows = overview_rows(self._resolver, target, self._symbol, start)
+        return self._pager.page(title, chain(_notes(notes, start), rows), noun="entries", limit=limit)
 
     def _module(self, target: Target, module: Module) -> Reply:
         script = module.source or module.stub
-        notes = [*self._origin(target), *target.doubts]
+        notes = [*self._origin(target), *target.doubts, *self._notes]
         if script is not None:
-            title = self._title("package" if module.folders else "module", script)
+            title = self._title("package" if module.folders else "module", module, script)
             notes.append(f"a member's symbol reads it, and {module.name}.__file__ gives every line")
         elif module.is_compiled:
             title = f"{self._symbol} · compiled module"
@@ -95,9 +115,9 @@ class Display:
             found = built_in(target.name)
             said = f"{target.name.removeprefix('builtins.')} is compiled into Python, so it has no source"
             doc = (found.__doc__ or "") if callable(found) else ""
-            notes = [*target.notes, said + "; this is its docstring" * bool(doc)]
+            notes = [*target.notes, *self._notes, said + "; this is its docstring" * bool(doc)]
             return page_of_lines(
-                self._pager, f"{self._symbol} · compiled", notes, enumerate(doc.splitlines(), 1), self._start
+                self._pager, f"{self._symbol} · compiled", notes, enumerate(doc.splitlines(), 1), self._page
             )
         said = (
             "comes from" if target.kind == "compiled" else "is not written in Python. If it exists, it is in"
@@ -134,6 +154,8 @@ class Display:
         maker = self._resolver.evaluate(target.scope, target.value.func)
         if maker is not None and maker.kind in ("class", "function"):
             yield "made by calling", maker
+        if (made := self._resolver.classes.made_by_factory(target)) is not None:
+            yield "a class, whose members are those of", made
         for argument in target.value.args[:3]:
             given = self._resolver.evaluate(target.scope, argument)
             if given is not None and given.kind in ("class", "function"):
@@ -141,9 +163,10 @@ class Display:
 
 
 def page_of_lines(
-    pager: Pager, title: str, notes: list[str], lines: Iterable[tuple[int, str]], start: int
+    pager: Pager, title: str, notes: list[str], lines: Iterable[tuple[int, str]], page: Page
 ) -> Reply:
     """Page numbered lines from the line `start`; any earlier number means the first."""
+    start = page.start
     rows = (Row(number, line, number) for number, line in lines if number >= start)
     first = next(rows, None)
     if first is None and start > 1:
@@ -152,7 +175,9 @@ def page_of_lines(
             f"start is {start:,}, past the definition's last line. It counts lines of the file.",
         )
     return pager.page(
-        title, chain(_notes(notes, first.start if first else 1), [first] if first else [], rows)
+        title,
+        chain(_notes(notes, first.start if first else 1), [first] if first else [], rows),
+        limit=page.limit,
     )
 
 

@@ -30,6 +30,7 @@ class Interpreter(NamedTuple):
         library: The folders of the standard library.
         sites: The folders of installed packages.
         built_in: The modules that are compiled into it.
+        is_named: Whether the operator named it; if not, it is the one that runs lookonly.
     """
 
     library: list[str]
@@ -38,6 +39,7 @@ class Interpreter(NamedTuple):
     platform: str
     implementation: str
     built_in: tuple[str, ...]
+    is_named: bool = False
 
     def close(self) -> None:
         """Nothing to release; the toolkit keeps it so that it is asked for once."""
@@ -71,7 +73,7 @@ def other_interpreter(python: str) -> Interpreter:
             capture_output=True,
             timeout=min(seconds_left(), 60),
         )
-        return Interpreter(*ast.literal_eval(answer.stdout.decode().splitlines()[-1]))
+        return Interpreter(*ast.literal_eval(answer.stdout.decode().splitlines()[-1]))._replace(is_named=True)
     except subprocess.TimeoutExpired:
         raise LookError("timeout", f"{python} did not say in time where its packages are.") from None
     except OSError as error:

@@ -56,7 +56,7 @@ class Modules:
 
     def __init__(self, disk: Disk, interpreter: Interpreter, with_roots: bool) -> None:
         self.interpreter = interpreter
-        self._disk = disk
+        self.disk = disk
         self._places = [*(project_places(disk) if with_roots else ()), *interpreter_places(disk, interpreter)]
         self._tops: dict[tuple[str, bool], Module | None] = {}
         self._submodules: dict[tuple[Module, str], Module | None] = {}
@@ -87,14 +87,14 @@ class Modules:
         """Return the names of the modules and packages in some folders."""
         names = set()
         for folder in folders:
-            for entry, kind in self._disk.entries(folder).items():
+            for entry, kind in self.disk.entries(folder).items():
                 if entry.endswith((".py", ".pyi", *_COMPILED)) or (kind != "file" and "." not in entry):
                     names.add(entry.partition(".")[0])
         return sorted(name for name in names - {"__init__", "__pycache__"} if name.isidentifier())
 
     def _find_top(self, name: str, project_first: bool) -> Module | None:
         if name in self.interpreter.built_in:
-            module = Module(self._disk, name, Place("", LIBRARY))
+            module = Module(self.disk, name, Place("", LIBRARY))
             module.is_compiled = True
             return module
         standard = self._find(name, [place for place in self._places if place.tier == LIBRARY])
@@ -120,7 +120,7 @@ class Modules:
         bare: list[tuple[Place, str]] = []
         found = None
         for place in places:
-            module = Module(self._disk, name, place)
+            module = Module(self.disk, name, place)
             folder = self._folder_of(place, last)
             if folder and self._take_files(module, folder, "__init__"):
                 module.folders = [folder]
@@ -132,26 +132,26 @@ class Modules:
                 return module
             found = found or module
         if found is None and bare:
-            found = Module(self._disk, name, bare[0][0])
+            found = Module(self.disk, name, bare[0][0])
             found.folders = list(dict.fromkeys(folder for _, folder in bare))
         return found
 
     def _folder_of(self, place: Place, name: str) -> str | None:
         if place.package:
             return place.folder if place.package == name else None
-        if self._disk.entries(place.folder).get(name) not in ("folder", "link"):
+        if self.disk.entries(place.folder).get(name) not in ("folder", "link"):
             return None
-        folder = self._disk.inside(place.folder, name)
-        return folder if self._disk.entries(folder) else None
+        folder = self.disk.inside(place.folder, name)
+        return folder if self.disk.entries(folder) else None
 
     def _take_files(self, module: Module, folder: str, stem: str) -> bool:
         """Give a module the files of this stem, and say whether there are any."""
-        for entry, kind in self._disk.entries(folder).items():
+        for entry, kind in self.disk.entries(folder).items():
             if entry.startswith(stem) and entry.partition(".")[0] == stem and kind in ("file", "link"):
                 if entry == f"{stem}.py":
-                    module.source_path = self._disk.inside(folder, entry)
+                    module.source_path = self.disk.inside(folder, entry)
                 elif entry == f"{stem}.pyi":
-                    module.stub_path = self._disk.inside(folder, entry)
+                    module.stub_path = self.disk.inside(folder, entry)
                 elif os.path.splitext(entry)[1] in _COMPILED:
                     module.is_compiled = True
         return not module.is_namespace

@@ -23,12 +23,14 @@ class Place(NamedTuple):
         tier: Whose it is: `PROJECT`, `ENVIRONMENT`, `LIBRARY` or `INSTALLED`.
         package: If set, the folder is itself the one package of this name.
         version: The Python that its modules are for, if that is not the interpreter's.
+        site: For what is installed, the folder that holds its metadata.
     """
 
     folder: str
     tier: int
     package: str | None = None
     version: tuple[int, ...] | None = None
+    site: str = ""
 
 
 def project_places(disk: Disk) -> Iterator[Place]:
@@ -71,6 +73,7 @@ def _environment_sites(disk: Disk, root: str) -> Iterator[tuple[str, tuple[int, 
 
 def _site_places(disk: Disk, site: Place) -> Iterator[Place]:
     """Yield a folder of packages, then the folders of what is installed there as editable."""
+    site = site._replace(site=site.folder)
     yield site
     links: dict[str, str | None]
     for name in disk.entries(site.folder):

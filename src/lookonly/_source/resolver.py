@@ -1,6 +1,6 @@
 """Follows a name through imports and aliases to the statement that defines it.
 
-Each step is one that Python itself would take. Nothing is ever looked for by its bare name, since a
+Each step is one that Python itself would take. A namesake is never taken in its place, since a
 wrong source is worse than none.
 """
 
@@ -67,7 +67,11 @@ class Resolver:
             found = self.lookup(owner.body, name) if name in owner.body.bindings else None
         elif owner.kind == "value":
             meant = self.behind_aliases(owner)
-            found = (self.classes.instance_member if meant.kind == "value" else self.member)(meant, name)
+            if (made := self.classes.made_by_factory(meant)) is not None:
+                found = self.classes.member(made, name)
+                found = found and found.noting(f"{meant.name} is a class that a factory makes")
+            else:
+                found = (self.classes.instance_member if meant.kind == "value" else self.member)(meant, name)
         elif owner.name.startswith("builtins.") and not hasattr(built_in(owner.name), name):
             found = None
         else:

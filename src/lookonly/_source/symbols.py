@@ -11,19 +11,27 @@ from lookonly._source.members import member_names
 from lookonly._source.resolver import Resolver
 from lookonly._source.target import Target, of_module
 
+_NAME = re.compile(r"[~#]?(?!\d)[\w$]+(?:-\w+)*[?!=]?")
+
 
 def split_symbol(symbol: str) -> list[str]:
-    """Split `a.b.c`; also `a.b:c` and `a.b.c()`, which mean the same."""
+    """Split `a.b.c`, or the same as a language writes it: `a.b:c`, `A<T>::b()`, `A#b`, `(*A).b`, `A\\B`."""
     if len(symbol) > PATH_BYTES:
         raise LookError("too_large", f"the symbol is longer than the limit of {PATH_BYTES:,} characters.")
-    parts = re.split(r"\.|::?", symbol.strip().removesuffix("()"))
+    parts = re.split(r"[.:\\]", symbol.strip())
     if all(part.isidentifier() for part in parts):
+        return parts
+    from lookonly._formats.code.grammar import without_arguments
+    from lookonly._formats.code.parts import dotted
+
+    parts = re.split(r"[.:\\]", dotted(without_arguments(symbol.replace("->", ".")).replace("::::", "::")))
+    if not symbol.endswith("]") and all(map(_NAME.fullmatch, parts[parts[0] == "*" :] or [""])):
         return parts
     hint = " For a file, use outline or read." if "/" in symbol or "\\" in symbol else ""
     raise LookError(
         "bad_argument",
-        f"{shortened(symbol, 120)!r} is not a dotted Python name. Write it as an import would, "
-        f"with no call or subscript: package.module.Class.method.{hint}",
+        f"{shortened(symbol, 120)!r} is not a name. Write it bare or dotted, "
+        f"with no call or subscript: method, Class.method or package.module.Class.method.{hint}",
     )
 
 
@@ -79,9 +87,8 @@ def _no_module(resolver: Resolver, parts: list[str]) -> LookError:
     near = did_you_mean(parts[0], resolver.modules.top_names())
     return LookError(
         "not_found",
-        f"there is no module {parts[0]} in the roots or among the installed packages.{near} A symbol "
-        "starts with its top-level module's real name, as in package.module.Class; in a root, search "
-        f'with pattern="(def|class) {parts[-1]}\\\\b" and regex=true finds the file.',
+        f"there is no module {parts[0]} for Python in the roots or the installed packages.{near} "
+        "A name in an installed package starts with its module, as in package.module.Class.",
     )
 
 

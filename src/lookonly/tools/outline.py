@@ -28,11 +28,14 @@ def run(ctx: Call, path: str, part: str | None = None, start: int = 1) -> Reply:
     with open_view(ctx.sandbox, path, part=part) as view:
         if isinstance(view, Folder):
             from lookonly._formats.code.folder_map import folder_outline
+            from lookonly._formats.code.overview import repository_overview
 
             if part:
                 raise LookError(
                     "bad_argument", f"{view.path} has files, not parts. Give one of them as path."
                 )
+            if (overview := repository_overview(view, ctx.pager.listing_bytes)) is not None:
+                return ctx.pager.page(f"{view.path} · overview", _rows(overview, start), noun=None)
             rows = _rows(folder_outline(view, ctx.pager.listing_bytes, skip=start - 1), start)
             return ctx.pager.page(f"{view.path} · what each file holds", rows, noun=None)
         return ctx.pager.page(lambda: view.title, _rows(_parts(view, part or None), start), noun=None)

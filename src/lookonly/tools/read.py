@@ -13,6 +13,7 @@ from lookonly._formats.opening import open_view
 from lookonly._formats.recognition import view_of
 from lookonly._fs import Folder
 from lookonly._fs.compression import Truncated, readable_part
+from lookonly._read.locations import Location, is_glob, located, sections_of
 from lookonly._text import Text
 from lookonly._views.view import Section, Span, TextView, View
 
@@ -33,11 +34,11 @@ def run(
 ) -> Reply:
     """Read one page of any file as numbered lines: text, code, PDF, Office, sheets, SQLite, images, archives.
 
-    Any size or encoding. A reply ends in [end], or [next] and the call that continues it.
+    Any size. A reply ends in [end], or [next] and the call that continues it.
 
     Args:
-        path: File, relative to the root. May go through an archive: a.zip/b.txt.
-        part: Only this part, as outline names it: Class.method, a heading, page 3, a sheet,
+        path: From the root: a.py, a.py:10-20, a.py::name, src/{a,b}.py, a.zip/b.txt.
+        part: As outline names it: Class.method, a heading, page 3, a sheet,
             /json/pointer, /xml/item[2].
         start: First line; -50 reads the last 50.
         limit: Most lines.
@@ -49,7 +50,14 @@ def run(
     for name, value in (("limit", limit), ("column", column)):
         if value is not None and value < 1:
             raise LookError("bad_argument", f"{name} must be 1 or more, not {value}.")
-    part = part or None
+    where = located(ctx.sandbox, Location(path, part or None, start))
+    if is_glob(ctx.sandbox, where.path):
+        from lookonly._read.several import read_several
+
+        return read_several(ctx, where, part, limit, column or 1, encoding, mode, _rows)
+    if where.path != path:
+        ctx.pager = ctx.pager.continuing(path=where.path)
+    path, part, start = where
     try:
         with open_view(ctx.sandbox, path, mode, encoding, part) as view:
             if start == 0:
@@ -114,7 +122,7 @@ def _list(ctx: Call, folder: Folder, part: str | None, start: int, limit: int | 
 
 
 def _rows(view: View, part: str | None, start: int, column: int, may_sample: bool = False) -> Iterator[Row]:
-    sections = list(view.sections(part))
+    sections = sections_of(view, part)
     if start < 0:
         sections = sections[-1:]
     row, enough = None, seconds_left() * 2 / 3

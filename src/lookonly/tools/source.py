@@ -1,21 +1,22 @@
 """The `source` tool."""
 
 from lookonly._context import Call, Privilege, require_start
+from lookonly._core.errors import LookError
 from lookonly._core.reply import Reply
 
 PRIVILEGE = Privilege.READ_SOURCE
 
 
-def run(ctx: Call, symbol: str, start: int = 1) -> Reply:
-    """Show the definition of a Python name, in the project or an installed package, without importing it.
-
-    A module or long class comes as its docstring and members.
+def run(ctx: Call, symbol: str, start: int = 1, limit: int | None = None) -> Reply:
+    """Show a name's definition, in any language in the project or an installed Python package. Runs no code.
 
     Args:
-        symbol: Dotted name, e.g. pandas.DataFrame.merge.
+        symbol: Bare or dotted, e.g. ParseFlags, pandas.DataFrame.merge.
         start: First line.
     """
     require_start(start)
+    if limit is not None and limit < 1:
+        raise LookError("bad_argument", f"limit must be 1 or more, not {limit}.")
     from lookonly._source import show_source
 
-    return show_source(ctx, symbol, start)
+    return show_source(ctx, symbol, start, limit)

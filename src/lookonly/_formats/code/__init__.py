@@ -4,13 +4,18 @@ Every plain read of a source file passes through here, so all that an outline ne
 """
 
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from lookonly._core.errors import LookError
 from lookonly._core.limits import MB
 from lookonly._core.properties import cached_property
+from lookonly._core.wording import listed
 from lookonly._formats.code.languages import language_of
 from lookonly._text import Text
 from lookonly._views.view import Part, Section, TextView
+
+if TYPE_CHECKING:
+    from lookonly._formats.code.indentation import Indentation
 
 
 class CodeView(TextView):
@@ -22,8 +27,18 @@ class CodeView(TextView):
         return self._outline[0]
 
     def enclosing(self, line: int) -> str | None:
+        if self._indentation and (name := self._indentation.name_at(line)) is not None:
+            return name or None
         inner = (part.name for part in reversed(self._named_in_search) if part.first <= line <= part.last)
         return next(inner, None)
+
+    @cached_property
+    def _indentation(self) -> "Indentation | None":
+        from lookonly._formats.code.indentation import Indentation
+        from lookonly._text.line_ends import with_lf
+
+        is_known = Indentation.knows(self.kind) and (self.file.known_size or MB) < MB
+        return Indentation(self.kind, with_lf(self.text)) if is_known else None
 
     @cached_property
     def _named_in_search(self) -> Sequence[Part]:
@@ -34,10 +49,25 @@ class CodeView(TextView):
             return []
 
     def find_part(self, part: str) -> Part:
-        from lookonly._formats.code.parts import dotted
+        from lookonly._formats.code.parts import dotted, parts_named, unnumbered
 
-        known = any(each.name == part.removesuffix("..") for each in self.parts())
-        return super().find_part(part if known else dotted(part))
+        if any(each.name == part.removesuffix("..") for each in self.parts()):
+            return super().find_part(part)
+        part = dotted(part)
+        named = parts_named(self.text, self.kind, unnumbered(part).rpartition(".")[2])
+        # A short name means a field only where it can mean nothing else.
+        fitting = [(each, is_field) for each, is_field in named if f".{each.name}".endswith(f".{part}")]
+        for found in (
+            [each for each, _ in fitting if each.name == part],
+            [each for each, is_field in fitting if not is_field],
+            [each for each, _ in fitting],
+        ):
+            if len(found) == 1:
+                return found[0]
+            if found:
+                names = listed(each.name or "" for each in found)
+                raise LookError("bad_argument", f'"{part}" could be any of {names}. Give one in full.')
+        return super().find_part(part)
 
     def sections(self, part: str | None) -> Iterable[Section]:
         if part is None:

@@ -11,6 +11,7 @@ from lookonly._core.errors import LookError
 from lookonly._core.limits import MB
 from lookonly._core.wording import escape_name, shortened, size_text
 from lookonly._formats.code.languages import language_of
+from lookonly._formats.code.layout import is_minified
 from lookonly._formats.code.symbols import top_level_names
 from lookonly._formats.synopsis import is_document, synopsis_of
 from lookonly._fs import File, Folder
@@ -122,7 +123,7 @@ def _read(file: File, path: str) -> _Entry | _Unparsed:
     if text is None or language is None:
         return _Entry(path, ["(binary)"])
     source = with_lf(text)
-    if len(source) > 5000 + 500 * source.count("\n"):
+    if is_minified(len(source), source.count("\n")):
         return _Entry(path, ["(minified or generated: outline it by itself)"])
     return _Unparsed(path, key, language, source) if source.strip() else _Entry(path, ["(empty)"])
 

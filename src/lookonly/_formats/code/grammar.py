@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-Kind = Literal["type", "function", "value", "group", "label"]
-"""A group adds members to a type (`impl`, `extension`). A label is a titled block, such as a test."""
+Kind = Literal["type", "function", "value", "group", "label", "field"]
+"""A group adds members to a type (`impl`, `extension`). A label is a titled block, such as a test.
+A field is a type's variable or case, or something as minor: no outline lists it, but its name reads it."""
 
 
 class Definition(NamedTuple):
@@ -17,12 +18,14 @@ class Definition(NamedTuple):
         name: Dotted if the node itself names an owner, as a Go method does.
         body: Where its signature ends and its members are.
         owner: For a group, the type that its members belong to.
+        aliases: Its other names, which like fields are not listed.
     """
 
     name: str
     kind: Kind
     body: "Node | None" = None
     owner: str = ""
+    aliases: Sequence[str] = ()
 
 
 Rule = Callable[["Node"], Definition | None]

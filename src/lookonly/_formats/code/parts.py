@@ -7,7 +7,7 @@ from lookonly._core.cache import CACHE
 from lookonly._core.errors import too_large_to_outline
 from lookonly._core.limits import OUTLINED_BYTES
 from lookonly._core.wording import listed
-from lookonly._formats.code.symbols import list_symbols
+from lookonly._formats.code.symbols import list_symbols, symbols_named
 from lookonly._text import Text
 from lookonly._text.line_ends import with_lf
 from lookonly._views.headings import line_range, weigh_parts
@@ -19,23 +19,47 @@ def outline_of(text: Text, language: str) -> tuple[list[Part], list[int]]:
     """Return the definitions, and the lines at which parsing failed."""
 
     def parse() -> tuple[list[Part], list[int]]:
-        if text.file.read_at(OUTLINED_BYTES, 1):
-            raise too_large_to_outline(text.file.path)
-        symbols, unparsed = in_worker(list_symbols, language, with_lf(text))
-        names = unique_names(symbol[0] for symbol in symbols)
-        parts = [
-            Part(name, f"{signature} · {line_range(first, last)}", first, last)
-            for name, (_, signature, first, last) in zip(names, symbols, strict=True)
-        ]
-        return parts, unparsed
+        symbols, unparsed = in_worker(list_symbols, language, _whole(text))
+        return _as_parts(symbols), unparsed
 
     key = (text.file.key, language, text.encoding)
     return CACHE.get(key, parse, lambda outline: weigh_parts(outline[0]))
 
 
+def parts_named(text: Text, language: str, word: str) -> list[tuple[Part, bool]]:
+    """Return the definitions whose names end in a word, listed or not, and whether each is a field."""
+
+    def parse() -> list[tuple[Part, bool]]:
+        symbols = in_worker(symbols_named, language, _whole(text), word)
+        parts = _as_parts([symbol[:4] for symbol in symbols])
+        return [(part, symbol[4]) for part, symbol in zip(parts, symbols, strict=True)]
+
+    return CACHE.get((text.file.key, language, text.encoding, word), parse, lambda found: 400 * len(found))
+
+
+def _whole(text: Text) -> str:
+    if text.file.read_at(OUTLINED_BYTES, 1):
+        raise too_large_to_outline(text.file.path)
+    return with_lf(text)
+
+
+def _as_parts(symbols: list[tuple[str, str, int, int]]) -> list[Part]:
+    names = unique_names(symbol[0] for symbol in symbols)
+    return [
+        Part(name, f"{signature} · {line_range(first, last)}", first, last)
+        for name, (_, signature, first, last) in zip(names, symbols, strict=True)
+    ]
+
+
 def dotted(part: str) -> str:
-    """Turn a name as its language writes it, such as `A::b`, `A#b` or `b()`, into ours."""
-    return re.sub(r"::|->|(?<=\w)#(?=[^\d\W])", ".", part.strip().removesuffix("()"))
+    """Turn a name as tools write it, such as `A::b`, `A#b`, `b()`, `(*A).b` or `test[1]`, into ours."""
+    part = re.sub(r"(?<=\w)\[.*\]$", "", part.strip().removesuffix("()"))
+    return re.sub(r"::|->|(?<=\w)#(?=[^\d\W])", ".", re.sub(r"\(\*?(\w+)\)(?=\.)", r"\1", part))
+
+
+def unnumbered(name: str) -> str:
+    """Drop the `#2` that tells a repeated name from the first."""
+    return re.sub(r"#\d+$", "", name)
 
 
 def members(outer: Part, parts: Sequence[Part]) -> list[Part]:
@@ -50,12 +74,11 @@ def members(outer: Part, parts: Sequence[Part]) -> list[Part]:
 
 def namesakes(part: Part, parts: Sequence[Part]) -> list[str]:
     """Return a note on the other definitions of the same name: overloads, a setter, a redefinition."""
-    name = (part.name or "").rstrip("0123456789").removesuffix("#") if "#" in (part.name or "") else part.name
-    repeat = re.compile(re.escape(name or "") + r"(#\d+)?")
+    repeat = re.compile(re.escape(unnumbered(part.name or "")) + r"(#\d+)?")
     others = [
         f"{each.name} ({line_range(each.first, each.last)})"
         for each in parts
-        if each is not part and repeat.fullmatch(each.name or "")
+        if each.name != part.name and repeat.fullmatch(each.name or "")
     ]
     return [f"also defined as {listed(others, 8)}"] if others else []
 

@@ -19,18 +19,21 @@ class Symbol(NamedTuple):
         name: Qualified by the definitions around it.
         node: All of it, with any `export` or decorator that wraps it.
         depth: How many definitions it lies in.
+        is_listed: False for a field, an alias, and what a function holds in a grammar that does not nest.
     """
 
     name: str
     definition: Definition
     node: "Node"
     depth: int
+    is_listed: bool = True
 
 
 class _Scope(NamedTuple):
     prefix: str = ""
     depth: int = 0
     is_local: bool = False
+    is_listed: bool = True
 
 
 def list_symbols(language: str, text: str) -> tuple[list[tuple[str, str, int, int]], list[int]]:
@@ -41,6 +44,25 @@ def list_symbols(language: str, text: str) -> tuple[list[tuple[str, str, int, in
         for each in symbols_of(source)
     ]
     return symbols, source.unparsed_lines()
+
+
+def symbols_named(language: str, text: str, word: str) -> list[tuple[str, str, int, int, bool]]:
+    """Like `list_symbols`, for the names that end in a word; also says of each whether it is a field.
+
+    Those that an outline lists come first, so that a repeated name is numbered as it is there.
+    """
+    source = parse(language, text)
+    return [
+        (
+            each.name,
+            source.signature(each.node, each.definition),
+            *source.lines_of(each.node),
+            each.definition.kind == "field",
+        )
+        for each in sorted(symbols_of(source, unlisted=True), key=lambda each: not each.is_listed)
+        if each.name.rpartition(".")[2].lstrip("#") == word.lstrip("#")
+        and each.definition.kind not in ("group", "label")
+    ]
 
 
 def top_level_names(files: list[tuple[str, str]]) -> list[list[str]]:
@@ -67,23 +89,23 @@ def _well_placed(source: Source) -> int:
     return count
 
 
-def symbols_of(source: Source, *, members: bool = True) -> list[Symbol]:
+def symbols_of(source: Source, *, members: bool = True, unlisted: bool = False) -> list[Symbol]:
     """Return the definitions in order, outer before inner."""
-    found = list(_Walk(source, members).visit(source.root, _Scope(), None, 0))
+    found = list(_Walk(source, members, unlisted).visit(source.root, _Scope(), None, 0))
     # A variable, unlike a constant, is listed only where it is first bound,
     # and a forward declaration yields to its definition.
-    defined = {each.name for each in found if each.definition.body and each.definition.kind != "value"}
+    defined = {each.name for each in found if each.definition.body and each.is_listed}
     bound: set[str] = set()
     kept = []
     for symbol in found:
-        if symbol.definition.kind == "value" and symbol.name.islower():
+        if symbol.definition.kind == "value" and symbol.name.islower() and symbol.is_listed:
             if symbol.name in bound:
-                continue
+                symbol = symbol._replace(definition=symbol.definition._replace(kind="field"), is_listed=False)
             bound.add(symbol.name)
         elif symbol.name in defined and _is_prototype(symbol):
             continue
         kept.append(symbol)
-    return kept
+    return [each for each in kept if unlisted or each.is_listed]
 
 
 def _is_prototype(symbol: Symbol) -> bool:
@@ -113,9 +135,10 @@ def _ranked_names(source: Source) -> list[str]:
 class _Walk:
     """Visits declarations and the statements that can hold them, never expressions at large."""
 
-    def __init__(self, source: Source, members: bool) -> None:
+    def __init__(self, source: Source, members: bool, unlisted: bool) -> None:
         self._grammar = source.grammar
         self._members = members
+        self._unlisted = unlisted
         self._through = source.grammar.through | source.grammar.wrappers | source.grammar.closures | {"ERROR"}
 
     def visit(self, parent: "Node", scope: _Scope, wrapper: "Node | None", level: int) -> Iterator[Symbol]:
@@ -134,16 +157,23 @@ class _Walk:
 
     def _define(self, definition: Definition, node: "Node", scope: _Scope, level: int) -> Iterator[Symbol]:
         kind = definition.kind
-        if kind == "value" and scope.is_local:
+        if kind in ("value", "field") and scope.is_local:
             return
         # Inside `function Cart`, `Cart.prototype.add` has said its owner already.
         stands_alone = kind in ("group", "label") or (
             scope.is_local and definition.name.startswith(scope.prefix)
         )
         name = definition.name if stands_alone else scope.prefix + definition.name
-        yield Symbol(name, definition, node, scope.depth)
+        yield Symbol(name, definition, node, scope.depth, scope.is_listed and kind != "field")
+        for alias in definition.aliases:
+            yield Symbol(scope.prefix + alias, definition, node, scope.depth, is_listed=False)
+        if kind in ("value", "field"):
+            return
         is_local = kind in ("function", "label")
-        if self._members and definition.body and kind != "value" and (self._grammar.nests or not is_local):
+        is_listed = scope.is_listed and (self._grammar.nests or not is_local)
+        if self._members and definition.body and (is_listed or self._unlisted):
             owner = definition.owner if kind in ("group", "label") else definition.name
             prefix = f"{scope.prefix}{owner}." if owner else scope.prefix
-            yield from self.visit(definition.body, _Scope(prefix, scope.depth + 1, is_local), None, level + 1)
+            yield from self.visit(
+                definition.body, _Scope(prefix, scope.depth + 1, is_local, is_listed), None, level + 1
+            )

@@ -101,6 +101,8 @@ def _tool_parser(tool: Tool) -> argparse.ArgumentParser:
         if schema.get("type") == "boolean" and name not in leading:
             action = argparse.BooleanOptionalAction if schema.get("default") else "store_true"
             parser.add_argument(*flags, dest=name, action=action, help=about)
+        elif name == "glob" and tool._built_in:
+            parser.add_argument(*flags, dest=name, action="append", help=about)
         else:
             choices = "|".join(map(str, schema.get("enum", ())))
             parser.add_argument(*flags, dest=name, metavar=choices or None, help=about)
@@ -118,6 +120,8 @@ def tool_arguments(tool: Tool, words: list[str]) -> dict[str, Any]:
     # argparse matches optional positionals only in one run, so the values are placed here.
     arguments, left = parser.parse_known_args(words[:cut])
     given = vars(arguments)
+    if isinstance(given.get("glob"), list):
+        given["glob"] = ",".join(given["glob"])
     if stranger := next(filter(is_flag, left), None):
         hint = did_you_mean(stranger.partition("=")[0], map(_flag, tool.parameters["properties"]))
         parser.error(f"there is no flag {stranger}.{hint or ' Put -- before a value that starts with -.'}")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -11,6 +12,7 @@ from lookonly._core.wording import counted, escape_name, listed, shortened, unes
 T = TypeVar("T")
 
 _SUGGESTED_KEYS = 2000
+_MOST_JOINED = 12
 
 
 class Missing(Exception):
@@ -74,7 +76,23 @@ def follow(root: T, pointer: str, step: Callable[[T, str], T], path: str) -> tup
                 furthest = (len(reached), f"{where} {missing}")
         else:
             return value, reached
+    if 0 < pointer.count("/", 1) < _MOST_JOINED and (
+        found := _with_slashes(root, _readings(pointer)[0], step)
+    ):
+        return found
     raise LookError("bad_argument", f'{path} has nothing at "{shortened(pointer, 200)}": {furthest[1]}')
+
+
+def _with_slashes(
+    value: T, tokens: Sequence[str], step: Callable[[T, str], T], reached: str = ""
+) -> tuple[T, str] | None:
+    """Follow a pointer whose keys hold slashes that were not written `~1`, as in `node_modules/zod`."""
+    for count in range(1, len(tokens) + 1):
+        key = "/".join(tokens[:count])
+        with suppress(Missing):
+            if found := _with_slashes(step(value, key), tokens[count:], step, joined(reached, key)):
+                return found
+    return None if tokens else (value, reached)
 
 
 def key_in(value: Any, token: str) -> Any:

@@ -67,7 +67,7 @@ def _declaration(node: Node) -> Definition | None:
         return Definition(name, "function")
     if record := _record(node):
         return record
-    return Definition(name, "value") if node.type == "declaration" else None
+    return Definition(name, "value" if node.type == "declaration" else "field")
 
 
 def _record(node: Node) -> Definition | None:
@@ -81,13 +81,15 @@ def _record(node: Node) -> Definition | None:
 
 def _typedef(node: Node) -> Definition:
     name, record = _declared(node)[0], _record(node)
-    return Definition(name, "type", record.body if record else None)
+    if record is None:
+        return Definition(name, "type")
+    return Definition(name, "type", record.body, aliases=[record.name] if record.name != name else [])
 
 
 def _macro(node: Node) -> Definition | None:
-    """A macro with no value, like an include guard, says nothing."""
+    """A macro with no value, like an include guard, is not worth listing."""
     value = node.child_by_field_name("value")
-    return Definition(field_text(node, "name"), "value") if value else None
+    return Definition(field_text(node, "name"), "value" if value else "field")
 
 
 C = Grammar(
@@ -97,6 +99,7 @@ C = Grammar(
         "function_definition": _function,
         "declaration": _declaration,
         "field_declaration": _declaration,
+        "enumerator": lambda node: Definition(field_text(node, "name"), "field"),
         "type_definition": _typedef,
         "preproc_def": _macro,
         "preproc_function_def": _macro,

@@ -3,7 +3,16 @@
 import tree_sitter_go
 from tree_sitter import Node
 
-from lookonly._formats.code.grammar import Definition, Grammar, child_of, field_text, plain, types
+from lookonly._formats.code.grammar import (
+    Definition,
+    Grammar,
+    Kind,
+    child_of,
+    field_text,
+    plain,
+    text_of,
+    types,
+)
 
 
 def _method(node: Node) -> Definition:
@@ -19,8 +28,9 @@ def _type(node: Node) -> Definition:
 
 
 def _value(node: Node) -> Definition | None:
-    name = field_text(node, "name")
-    return None if name == "_" else Definition(name, "value")
+    names = [name for name in map(text_of, node.children_by_field_name("name")) if name not in ("_", ",")]
+    kind: Kind = "field" if node.type == "field_declaration" else "value"
+    return Definition(names[0], kind, aliases=names[1:]) if names else None
 
 
 GO = Grammar(
@@ -28,10 +38,12 @@ GO = Grammar(
     {
         **plain("function", "function_declaration method_elem"),
         **plain("type", "type_alias"),
+        "field_declaration": _value,
         "method_declaration": _method,
         "type_spec": _type,
         "const_spec": _value,
         "var_spec": _value,
     },
+    through=types("statement_list"),
     wrappers=types("type_declaration const_declaration var_declaration var_spec_list"),
 )

@@ -6,13 +6,13 @@ from tree_sitter import Node
 from lookonly._formats.code.grammar import Definition, Grammar, child_of, field_text, plain, types
 
 
-def _constant(node: Node) -> Definition | None:
+def _variable(node: Node) -> Definition | None:
     modifiers = child_of(node, "modifiers")
-    declarator = node.child_by_field_name("declarator")
+    names = [field_text(each, "name") for each in node.children_by_field_name("declarator")]
     is_constant = node.type == "constant_declaration" or (
         child_of(modifiers, "static") and child_of(modifiers, "final")
     )
-    return Definition(field_text(declarator, "name"), "value") if declarator and is_constant else None
+    return Definition(names[0], "value" if is_constant else "field", aliases=names[1:]) if names else None
 
 
 JAVA = Grammar(
@@ -28,8 +28,9 @@ JAVA = Grammar(
             "method_declaration constructor_declaration compact_constructor_declaration "
             "annotation_type_element_declaration",
         ),
-        "field_declaration": _constant,
-        "constant_declaration": _constant,
+        **plain("field", "enum_constant"),
+        "field_declaration": _variable,
+        "constant_declaration": _variable,
     },
     through=types("enum_body_declarations"),
 )

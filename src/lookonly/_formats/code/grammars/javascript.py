@@ -12,6 +12,7 @@ _FUNCTIONS = types("arrow_function function_expression generator_function")
 _CASTS = types("as_expression satisfies_expression parenthesized_expression type_cast_expression")
 _IMPORT = re.compile(rb"(?:await |\w+\()?(?:require|import)\(")
 _PATH = re.compile(r"[\w$]+(?:\.[\w$]+){0,5}")
+_VARIANCE = re.compile(rb"((?:[<,]|\*/)\s*)((?:in out|in|out) )(?=[A-Z_$])")
 _EXPORTS = re.compile(r"^(?:module\.)?exports\.|^this\.|\.prototype(?=\.|$)")
 
 
@@ -64,22 +65,24 @@ def _variable(node: Node) -> Definition | None:
 
 
 def _member(node: Node) -> Definition | None:
-    """A field or property counts if it holds code."""
+    """A field or property is listed if it holds code."""
     name = field_text(node, "name") or field_text(node, "property") or field_text(node, "key")
     found = _bound(name.strip("'\""), node.child_by_field_name("value"))
-    return found if found.kind != "value" else None
+    return found if found.kind != "value" else found._replace(kind="field")
 
 
 def _assignment(node: Node) -> Definition | None:
     target, value = field_text(node, "left"), node.child_by_field_name("right")
+    aliases = []
     while value is not None and value.type == "assignment_expression":
+        aliases.append(_EXPORTS.sub("", field_text(value, "left")))
         value = value.child_by_field_name("right")
     if not _PATH.fullmatch(target):
         return None
     if target == "module.exports" and value is not None:
         target = field_text(value, "name") or target
     found = _bound(_EXPORTS.sub("", target), value)
-    return found if found.kind != "value" else None
+    return found._replace(aliases=[*filter(_PATH.fullmatch, aliases)]) if found.kind != "value" else None
 
 
 def _default_export(node: Node) -> Definition | None:
@@ -109,6 +112,11 @@ def _namespace(node: Node) -> Definition:
     return Definition(name, "type", body)
 
 
+def _without_variance(source: bytes) -> bytes:
+    """The grammar does not know `in` and `out` before a type parameter."""
+    return _VARIANCE.sub(lambda found: found[1] + b" " * len(found[2]), source)
+
+
 JAVASCRIPT = Grammar(
     tree_sitter_javascript.language,
     {
@@ -122,6 +130,7 @@ JAVASCRIPT = Grammar(
             "method_signature abstract_method_signature",
         ),
         **dict.fromkeys(("field_definition", "public_field_definition", "pair"), _member),
+        **plain("field", "property_signature enum_assignment"),
         **dict.fromkeys(("internal_module", "module"), _namespace),
         "type_alias_declaration": lambda node: Definition(field_text(node, "name"), "value"),
         "variable_declarator": _variable,
@@ -140,5 +149,7 @@ JAVASCRIPT = Grammar(
     closures=_FUNCTIONS,
     nests=True,
 )
-TYPESCRIPT = JAVASCRIPT._replace(language=tree_sitter_typescript.language_typescript)
-TSX = JAVASCRIPT._replace(language=tree_sitter_typescript.language_tsx)
+TYPESCRIPT = JAVASCRIPT._replace(
+    language=tree_sitter_typescript.language_typescript, repairs=(_without_variance,)
+)
+TSX = TYPESCRIPT._replace(language=tree_sitter_typescript.language_tsx)

@@ -7,18 +7,17 @@ from lookonly._formats.code.grammar import Definition, Grammar, plain, text_of, 
 
 
 def _variable(node: Node) -> Definition | None:
-    """A module's variables are listed. A class's fields are not: reading the class shows them."""
     target = node.child_by_field_name("left")
-    if target is None or target.type != "identifier" or _is_in_class(node):
+    if target is None or target.type != "identifier":
         return None
-    return Definition(text_of(target), "value")
+    return Definition(text_of(target), "field" if _is_in_class(node) else "value")
 
 
 def _is_in_class(node: Node) -> bool:
     above = node.parent if node.start_point[1] else None
     while above is not None and above.type not in ("class_definition", "function_definition"):
         above = above.parent
-    return above is not None
+    return above is not None and above.type == "class_definition"
 
 
 def _alias(node: Node) -> Definition:

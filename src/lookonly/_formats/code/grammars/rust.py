@@ -38,6 +38,7 @@ RUST = Grammar(
         **plain("type", "struct_item enum_item union_item trait_item mod_item"),
         **plain("function", "function_item function_signature_item"),
         **plain("value", "const_item static_item type_item associated_type"),
+        **plain("field", "field_declaration enum_variant"),
         "impl_item": _impl,
         "macro_definition": _macro,
     },
