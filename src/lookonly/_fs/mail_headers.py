@@ -14,7 +14,7 @@ _IN_A_MAILDIR = re.compile(r"\d{9,}[._]\w+\..|.*[:;!]2,[A-Za-z]*$")
 _OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
 SEPARATOR = (
-    rb"From (?![0-9a-f]{40,64} Mon Sep 17 00:00:00 2001)"  # with which git opens a patch
+    rb"From (?![0-9a-f]{4,64} Mon Sep 17 00:00:00 2001)"  # with which git opens a patch
     rb"(?:[^\n]{0,300}\d:\d\d[^\n]{0,100}|[^\s]{0,300} ?\r?)\n(?=>?[!-9;-~]{1,80}:|>From )"
 )
 """The line before each message of an mbox. Not every writer quotes a "From " in a text, so more must fit."""
