@@ -49,15 +49,15 @@ def test_one_search_finds_the_phrase_in_every_sample_and_reading_each_hit_shows_
 
 
 EVERY_TOOL = """
-import json, os, sys
+import json, sys
 from lookonly import Privilege, Toolkit, readFile
 
-root = sys.argv[1]
+root, *paths = sys.argv[1:]
 kit = Toolkit(root, privileges=~Privilege(0), namespace={"rows": [{"a": 1}]})
 calls = [("find", {}), ("outline", {"path": "."}), ("search", {"pattern": "zebra.*47", "regex": True})]
 calls += [("source", {"symbol": "json.loads"}), ("read_tool_code", {"filename": "find.py"})]
 calls += [("inspect", {"expression": name}) for name in ("rows", "colorsys.rgb_to_hls")]
-for path in os.listdir(root):
+for path in paths:
     calls += [("read", {"path": path, "mode": mode}) for mode in ("auto", "document", "image")]
     calls += [("outline", {"path": path}), ("query", {"path": path, "sql": "SELECT * FROM t ORDER BY ALL"})]
     for mode in ("auto", "document"):
@@ -67,22 +67,26 @@ print(json.dumps(sorted({tool for tool, arguments in calls if kit.call(tool, arg
 WATCHED = "/^(creat|(mkdir|mknod|(sym|un)?link|rename|open)(at2?)?|truncate|connect|bind|execve)$"
 
 
-@pytest.mark.skipif(not shutil.which("strace"), reason="strace is not installed")
-def test_no_tool_creates_or_writes_a_file_or_makes_a_connection(folder, tmp_path):
+def harmful_calls(tmp_path, root, *paths):
+    """The system calls that could write or connect, of every tool on each of the paths."""
     strace = ["strace", "-f", "--seccomp-bpf", "-qq", "-o", tmp_path / "trace", "-e", "signal=none"]
     strace += ["-e", f"trace={WATCHED}"]
     if subprocess.run([*strace, "true"], capture_output=True).returncode:
         pytest.skip("this system does not allow tracing")
     # -B: caching lookonly's own bytecode is Python's doing, and an installer has usually done it.
-    output = subprocess.check_output([*strace, sys.executable, "-B", "-c", EVERY_TOOL, folder])
+    output = subprocess.check_output([*strace, sys.executable, "-B", "-c", EVERY_TOOL, root, *paths])
     assert len(json.loads(output)) == 8
     calls = re.findall(r"^\d+ +(\w+)\((.*)", (tmp_path / "trace").read_text(), re.MULTILINE)
     assert sum(name == "execve" for name, _ in calls) >= 3, "the subprocesses were not traced"
-    harmful = [
+    return [
         (name, arguments)
         for name, arguments in calls
         if name != "execve"
         and not (name.startswith("open") and "O_RDONLY" in arguments and "O_CREAT" not in arguments)
         and '"/dev/null"' not in arguments
     ]
-    assert harmful == []
+
+
+@pytest.mark.skipif(not shutil.which("strace"), reason="strace is not installed")
+def test_no_tool_creates_or_writes_a_file_or_makes_a_connection(folder, tmp_path):
+    assert harmful_calls(tmp_path, folder, *all_samples()) == []

@@ -31,7 +31,7 @@ class Toolkit:
     Each tool is a method that raises `LookError`; `call` returns the same failure as a `Reply`.
 
     Args:
-        roots: Folders that may be read. A relative path starts at the first.
+        roots: Folders that may be read, or `s3://bucket/prefix`. A relative path starts at the first.
         namespace: Variables for `inspect`, such as `globals()`.
         kernel: A running Jupyter kernel for `inspect`: a connection file, a kernel id or "latest".
         python: Another interpreter, whose packages `source` reads and `inspect` imports.

@@ -337,6 +337,14 @@ def test_a_denied_file_stays_hidden_by_every_name(root, path):
         assert ".env" not in failure(kit, "read", path=asked).message
 
 
+def test_a_deny_rule_holds_in_a_folder_whose_name_is_repeated_in_an_archive(root):
+    (root / "a.zip").write_bytes(zipped({"keys": "a file", "keys/id": SECRET, "keys/other": "shown"}))
+    assert "a.zip/keys#2/id" in labels(Toolkit(root).find("a.zip"))
+    kit = Toolkit(root, deny=["**/keys/id"])
+    assert failure(kit, "read", path="a.zip/keys#2/id").kind == "denied"
+    assert texts(kit.read("a.zip/keys#2/other")) == ["shown"]
+
+
 def test_archive_members_cannot_point_outside(tmp_path, root, kit):
     (tmp_path / "secret.txt").write_text(SECRET)
     link = zipfile.ZipInfo("link")

@@ -8,9 +8,18 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from lookonly._core.wording import listed
 from lookonly._fs.folders import Parts
 from lookonly._fs.globs import GlobSet, alternatives
-from lookonly._fs.spelling import anchored, folded, has_drive, is_absolute, joined, on_windows, split
+from lookonly._fs.spelling import (
+    anchored,
+    folded,
+    has_drive,
+    in_store,
+    is_absolute,
+    joined,
+    on_windows,
+    split,
+)
 
-_REPEAT_MARK = re.compile(r"#\d+(?=[.#]|$)")  # in a repeated name of an archive or email
+_REPEAT_MARK = re.compile(r"#\d+(?=[.#/]|$)")  # in a repeated name of an archive, email or store
 _VARIABLE = re.compile(r"(?:(\$\{[^}]+\}|%\w+%)|\$\w+)[/\\]")
 _STRAY_BACKSLASH = re.compile(r"(?<!\\)(?:\\\\)*\\(?:[^\W_]|\Z)")
 
@@ -37,12 +46,13 @@ class DenyRules:
 
     def denies(self, parts: Parts) -> bool:
         """Test an absolute path against the rules, as seen from each root that holds it."""
-        folder = _key(parts[:-1])
-        names = {folded(parts[-1]), folded(_REPEAT_MARK.sub("", parts[-1]))}
+        above, last = _key(parts[:-1]), folded(parts[-1])
+        names = {last, _REPEAT_MARK.sub("", last)}
         return any(
-            globs.matches(folder[len(root) :], name)
+            globs.matches(folder, name)
             for root, globs in self._globs
-            if folder.startswith(root)
+            if above.startswith(root)
+            for folder in _unmarked(above[len(root) :])
             for name in names
         )
 
@@ -72,7 +82,7 @@ class DenyRules:
             yield from inside
             if has_drive(names) and ":" not in path and not path.startswith("//"):
                 names = tuple(filter(None, path.split("/")))  # /c may be a folder as well as a drive
-            if has_drive(names) or (not inside and self._is_elsewhere(names)):
+            if has_drive(names) or in_store(names) or (not inside and self._is_elsewhere(names)):
                 return
         from_top = "/" + "/".join(names)
         for root in self._roots:
@@ -94,12 +104,21 @@ class DenyRules:
                 yield from ((root, "/" + "/".join(rest)) for rest in rests if rest)
 
     def _is_in_a_root(self, name: str) -> bool:
-        return not has_drive((name,)) and any(os.path.lexists(joined((*root, name))) for root in self._roots)
+        if has_drive((name,)) or in_store((name,)):
+            return False
+        return any(os.path.lexists(joined((*root, name))) for root in self._roots if not in_store(root))
 
     def _is_elsewhere(self, names: _Names) -> bool:
         """Whether `/a/b` is a place on this machine, rather than gitignore's way to anchor at the root."""
         is_a_place = names in self._spellings or (len(names) > 1 and os.path.exists(joined(names[:2])))
-        return is_a_place and not self._is_in_a_root(names[0])
+        return is_a_place and not self._is_in_a_root(names[0]) and not any(map(in_store, self._roots))
+
+
+def _unmarked(folder: str) -> set[str]:
+    """Return a folder's path as it is, and without the marks of repeated names."""
+    if "#" not in folder:
+        return {folder}
+    return {folder, "".join(name + "/" for name in _REPEAT_MARK.sub("", folder).split("/") if name)}
 
 
 def _refusal(rule: str, reason: str) -> ValueError:
@@ -133,7 +152,7 @@ def _resolved(names: _Names, roots: Collection[Parts]) -> Iterator[_Names]:
     """Respell a glob through links, short names, mapped drives and other ways to a root."""
     for end in range(1, len(names) + 1):
         place, rest = joined(names[:end]), names[end:]
-        if not os.path.exists(place):
+        if in_store(names) or not os.path.exists(place):
             return
         real = split(os.path.realpath(place))
         if (

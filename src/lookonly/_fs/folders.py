@@ -33,7 +33,7 @@ class Hidden(LookError):
 
 
 class Folder:
-    """A folder on disk or in an archive. What the operator denies is not in it.
+    """A folder on disk, in an archive or in an object store. What the operator denies is not in it.
 
     Attributes:
         path: How replies show the folder, and how tools accept it.
@@ -43,12 +43,14 @@ class Folder:
         is_revision: Whether it lies in a revision of a git repository.
         nesting: How many archives it lies in.
         is_sequential: Whether its files are cheap to read only in the order of `offset_of`.
+        is_remote: Whether each read and listing is a round trip, which `prefetch` can begin early.
         remarks: What a header should say of it, such as the guessed code page of its names.
     """
 
     is_revision = False
     nesting = 0
     is_sequential = False
+    is_remote = False
     remarks: tuple[str, ...] = ()
 
     def __init__(self, path: str, parts: Parts, parent: "Folder | None", denies: Denies | None) -> None:
@@ -65,6 +67,10 @@ class Folder:
         if self.denies is None:
             return entries
         return [entry for entry in entries if not self.denies((*self.parts, entry[0]))]
+
+    def some_names(self) -> list[str]:
+        """Return names to suggest for a missing one: all, unless that would be slow."""
+        return [name for name, _ in self.entries()]
 
     def path_of(self, name: str) -> str:
         return self._prefix + escape_name(name)
@@ -126,6 +132,9 @@ class Folder:
     def peek(self, name: str, count: int) -> bytes | None:
         """Return the first bytes of a listed file at the least cost, or None if `open` must be used."""
         return None
+
+    def prefetch(self, name: str) -> None:
+        """Hear that a listed file will soon be read, or a listed folder entered."""
 
     def _scan(self) -> list[tuple[str, str]]:
         raise NotImplementedError

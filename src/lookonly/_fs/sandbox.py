@@ -9,7 +9,7 @@ from typing import Any
 from lookonly._core.errors import LookError, did_you_mean
 from lookonly._core.limits import LINK_HOPS, PATH_BYTES
 from lookonly._core.wording import escape_name, shortened, unescape_name
-from lookonly._fs.directories import hold
+from lookonly._fs.directories import Directory, hold
 from lookonly._fs.files import File
 from lookonly._fs.folders import DiskFolder, Folder, Link, Parts
 from lookonly._fs.spelling import (
@@ -19,6 +19,7 @@ from lookonly._fs.spelling import (
     extended,
     folded,
     ignores_case,
+    in_store,
     is_absolute,
     joined,
     readings,
@@ -40,7 +41,7 @@ class Sandbox:
     """The roots, held open, and the operator's deny rules.
 
     Args:
-        roots: Folders to read beneath. A relative path starts at the first.
+        roots: Folders to read beneath, or `s3://bucket/prefix`. A relative path starts at the first.
         deny: Globs in gitignore's syntax, matched without regard to case or Unicode form.
     """
 
@@ -58,8 +59,8 @@ class Sandbox:
 
     @property
     def root_paths(self) -> list[str]:
-        """The real path of each root, as the system spells it."""
-        return [joined(root.parts).replace("/", os.sep) for root in self.roots]
+        """The real path of each root, as the system spells it, or its URL."""
+        return [joined(root.parts).replace("/", "/" if root.is_remote else os.sep) for root in self.roots]
 
     def open(self, path: str) -> File | Folder:
         """Open a file or folder. A path may go on through an archive: `dist.zip/pkg/mod.py`."""
@@ -141,21 +142,19 @@ class Sandbox:
         self._by_spelling = {}
 
     def _add_root(self, given: str) -> None:
-        real = os.path.realpath(given)
-        try:
-            directory = hold(extended(real))
-        except FileNotFoundError:
-            raise LookError("not_found", f"the root {given} does not exist.") from None
-        except OSError as error:
-            raise LookError(
-                "bad_argument", f"the root {given} is not a readable folder: {error.strerror}."
-            ) from None
+        is_remote = in_store((given,))
+        real = given if is_remote else os.path.realpath(given)
         parts = split(real)
         shown = escape_name(joined(parts)) if self.roots else "."
-        root = DiskFolder(directory, shown, parts, None, None)
+        if is_remote:
+            from lookonly._fs.s3 import open_root
+
+            root = open_root(given, shown, parts)
+        else:
+            root = DiskFolder(_held(given, real), shown, parts, None, None)
         root.sandbox = ref(self)
         self.roots.append(root)
-        for spelling in (*aliases(parts), split(os.path.abspath(given))):
+        for spelling in (*aliases(parts), split(given if is_remote else os.path.abspath(given))):
             self._by_spelling.setdefault(spelling, root)
 
     def _names_in(self, path: str) -> Parts:
@@ -181,8 +180,21 @@ class Sandbox:
         return self._by_spelling[place]
 
 
+def _held(given: str, real: str) -> Directory:
+    try:
+        return hold(extended(real))
+    except FileNotFoundError:
+        raise LookError("not_found", f"the root {given} does not exist.") from None
+    except OSError as error:
+        raise LookError(
+            "bad_argument", f"the root {given} is not a readable folder: {error.strerror}."
+        ) from None
+
+
 def _is_same(one: Parts, other: Parts) -> bool:
-    return list(map(folded, one)) == list(map(folded, other)) if ignores_case() else one == other
+    if ignores_case() and not in_store(one):
+        return list(map(folded, one)) == list(map(folded, other))
+    return one == other
 
 
 def _require_possible(name: str) -> None:
@@ -217,7 +229,7 @@ def _open_respelled(folder: Folder, name: str) -> File | Folder | Link:
             raise
         missing = error.message
     try:
-        names = [entry for entry, _ in folder.entries()]
+        names = folder.some_names()
     except LookError:
         names = []
     wanted = appearance(name)

@@ -9,6 +9,7 @@ from lookonly._core.wording import escape_name, unescape_name
 from lookonly._fs.folders import Parts
 
 SYSTEM: str = sys.platform
+STORE_SCHEME = "s3://"
 
 _EXTENDED = re.compile(r"\A//[?.]/(?:(UNC/)|(?=[a-z]:))", re.IGNORECASE)
 _DRIVE_AFTER_SLASH = re.compile(r"\A/([a-z]):?(?=/|\Z)", re.IGNORECASE)  # as Git Bash and file URIs write it
@@ -35,9 +36,13 @@ def appearance(name: str) -> str:
 
 
 def split(path: str) -> Parts:
-    """Split at the separators. A drive comes first, as `C:` or `//server/share`."""
+    """Split at the separators. A drive comes first, as `C:` or `//server/share`, and so does `s3://bucket`."""
     drive = ""
-    if on_windows():
+    if in_store((path,)):
+        path = path.replace("\\", "/") if on_windows() else path
+        bucket, _, path = path.removeprefix(STORE_SCHEME).partition("/")
+        drive = STORE_SCHEME + bucket
+    elif on_windows():
         path = _DRIVE_AFTER_SLASH.sub(r"\1:", path).replace("\\", "/")
         drive, path = ntpath.splitdrive(_EXTENDED.sub(lambda found: "//" if found[1] else "", path))
         drive = drive.upper() if len(drive) == 2 else drive
@@ -48,21 +53,29 @@ def has_drive(parts: Parts) -> bool:
     return on_windows() and bool(parts and ntpath.splitdrive(parts[0])[0])
 
 
+def in_store(parts: Parts) -> bool:
+    return bool(parts) and parts[0].startswith(STORE_SCHEME)
+
+
 def joined(parts: Parts) -> str:
     """Write an absolute path with slashes, which every system accepts."""
+    if in_store(parts):
+        return "/".join(parts)
     if has_drive(parts):
         return parts[0] + "/" + "/".join(parts[1:])
     return "/" + "/".join(parts)
 
 
 def is_absolute(path: str) -> bool:
-    return path.startswith("/") or (on_windows() and (path.startswith("\\") or has_drive((path,))))
+    return path.startswith(("/", STORE_SCHEME)) or (
+        on_windows() and (path.startswith("\\") or has_drive((path,)))
+    )
 
 
 def anchored(path: str, root: Parts) -> Parts:
     """Split an absolute path. One that leaves out its drive is on that of `root`."""
     parts = split(path)
-    return (root[0], *parts) if has_drive(root) and not has_drive(parts) else parts
+    return (root[0], *parts) if has_drive(root) and not (has_drive(parts) or in_store(parts)) else parts
 
 
 def aliases(parts: Parts) -> list[Parts]:

@@ -14,6 +14,7 @@ from lookonly._core.wording import counted, listed, shortened
 from lookonly._fs.folders import Folder
 from lookonly._fs.globs import Filter
 from lookonly._fs.ignore import IgnoreRules
+from lookonly._fs.prefetch import prefetching
 
 _MOST_LEVELS = 200  # each level holds a descriptor and a stack frame
 _LONGEST_RUN = 256
@@ -134,7 +135,12 @@ class Walk:
         self.passed = mark.passed + sum(1 for _ in islice(entries, count - mark.passed))
         first = list(islice(entries, 1))
         for folder, name, _ in first:
-            if count >= _WORTH_A_BOOKMARK and self._listings and not self._has_followed:
+            # In a store, the pages before may have come from another server, with a newer listing.
+            if (
+                count >= _WORTH_A_BOOKMARK
+                and self._listings
+                and not (self._has_followed or self._top.is_remote)
+            ):
                 trail = list(zip(self._listings, (*folder.parts[len(self._top.parts) :], name), strict=True))
                 mark = _Bookmark(mark.expires, count, trail, Omissions().copy_from(self.omissions))
                 CACHE.put(self._key, mark, 150 * sum(map(len, self._listings)))
@@ -162,7 +168,13 @@ class Walk:
         hidden = () if rules is None else rules.ignored_among(ahead)
         run: list[Entry] = []
         ways = {way, self._top.path_of("") + way}
-        for name, kind in ahead:
+        goes_deeper = len(self._listings) != self._depth
+
+        def subfolder(entry: tuple[str, str]) -> tuple[Folder, str] | None:
+            name, kind = entry
+            return (folder, name) if goes_deeper and kind == "folder" and name not in hidden else None
+
+        for name, kind in prefetching(folder, ahead, subfolder):
             is_folder = kind == "folder"
             onward = trail[1:] if trail and name == trail[0][1] else []
             wanted = True

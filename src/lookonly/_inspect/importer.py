@@ -33,6 +33,7 @@ class Importer:
         self.python = os.path.expanduser(python) if python else sys.executable
         # -I hides what `pip --user` has installed for our own interpreter.
         self._libraries = [] if python else package_folders()
+        roots = list(filter(os.path.isabs, roots))  # not those in an object store
         self._projects = [folder for root in roots for folder in (root, os.path.join(root, "src"))]
         self._projects += filter(os.path.isabs, os.environ.get("PYTHONPATH", "").split(os.pathsep))
         self._process: Process | None = None

@@ -7,6 +7,7 @@ from itertools import islice
 from lookonly._core.deadline import Timeout
 from lookonly._formats.recognition import needs_ocr
 from lookonly._fs import Folder
+from lookonly._fs.prefetch import prefetching
 from lookonly._fs.walk import Entry, Omissions, Walk
 
 _FIRST_PICTURE = 9**9  # past the index of any other file
@@ -24,7 +25,7 @@ def files_in(
     may_have_pictures = first > 0
     if first < _FIRST_PICTURE:
         walk = Walk(top, glob=glob, ignored=ignored, omissions=omissions, folders=False)
-        for index, entry in enumerate(walk.after(first), first):
+        for index, entry in enumerate(prefetching(top, walk.after(first)), first):
             if needs_ocr(entry[1]):
                 may_have_pictures = True
             else:

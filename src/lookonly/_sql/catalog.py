@@ -1,7 +1,7 @@
 """From a name in SQL to open files. Runs in the caller, the only side that can open anything."""
 
 import re
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import islice
 
 from lookonly._core.errors import LookError, did_you_mean
@@ -11,6 +11,8 @@ from lookonly._formats.recognition import queried_view
 from lookonly._formats.registry import UNKNOWN, by_signature, by_suffix
 from lookonly._fs import File, Folder, Sandbox
 from lookonly._fs.files import FileChanged, suffix_of
+from lookonly._fs.prefetch import prefetching
+from lookonly._fs.spelling import is_absolute
 from lookonly._fs.walk import Omissions, Walk
 from lookonly._sql.readers import FLAGS
 from lookonly._views.spec import FormatSpec
@@ -75,7 +77,7 @@ class Catalog(ExitStack):
 
     def tables(self, name: str, options: Options) -> list[Table]:
         """Return what a name stands for: a table of the file at `path`, or files by path or glob."""
-        if re.match("[A-Za-z][A-Za-z0-9]+://", name):
+        if re.match("[A-Za-z][A-Za-z0-9]+://", name) and not is_absolute(name):
             raise LookError("denied", f"{shortened(name, 200)} is a URL. query reads only files in the root.")
         if self._glob is not None and name.lower() == "t":
             return self._files(self._glob, options)
@@ -111,7 +113,7 @@ class Catalog(ExitStack):
         raise LookError("bad_argument", f'there is no table "{shortened(name, 200)}".{hint}')
 
     def _files_here_or_from_root(self, name: str, options: Options) -> list[Table]:
-        here = name if name.startswith("/") else self._folder.path_of("") + name
+        here = name if is_absolute(name) else self._folder.path_of("") + name
         try:
             return self._files(here, options)
         except LookError as error:
@@ -195,7 +197,8 @@ class Catalog(ExitStack):
         members = [path for path in paths if not is_open_ended or _may_be_table(path)]
         if len(members) > _MOST_FILES or len(kinds) > 5 * _MOST_FILES:
             raise LookError("too_large", f"{glob} matches over {_MOST_FILES:,} files. Narrow it.")
-        views = {path: found for path in members if (found := self._view(path, kinds[path], options))}
+        ahead = prefetching(top, members, self._entry_at)
+        views = {path: found for path in ahead if (found := self._view(path, kinds[path], options))}
         # Any text can be read as a table, so a README beside data files is told from them by its format.
         wanted = {view.kind for view, is_data in views.values() if is_data and is_open_ended}
         tables: list[Table] = []
@@ -215,6 +218,12 @@ class Catalog(ExitStack):
                 " ".join([f"no table file matches {shortened(glob, 200)}.", *(notes or [_DEEPER])]),
             )
         return tables
+
+    def _entry_at(self, path: str) -> tuple[Folder, str] | None:
+        with suppress(LookError):
+            parent, node = self._sandbox.locate(path)
+            return (parent, node.name) if isinstance(node, File) else None
+        return None
 
     def _view(self, path: str, kind: str, options: Options) -> tuple[View, bool] | None:
         """Return the view of a glob's match, and whether its name or signature is that of a table."""

@@ -16,6 +16,7 @@ from lookonly._formats.code.symbols import top_level_names
 from lookonly._formats.synopsis import is_document, synopsis_of
 from lookonly._fs import File, Folder
 from lookonly._fs.files import suffix_of
+from lookonly._fs.prefetch import prefetching
 from lookonly._fs.walk import Walk
 from lookonly._text import open_text
 from lookonly._text.line_ends import with_lf
@@ -56,7 +57,7 @@ def folder_outline(folder: Folder, room: int, skip: int = 0) -> Iterable[Part]:
     for parent, name in islice(files, skip):
         count += 1
         yield Part(parent.path_of(name), "")
-    entries = _entries(files)
+    entries = _entries(prefetching(folder, files))
     first_page, share = _plan(entries, room)
     for entry in chain(first_page, entries):
         count += 1

@@ -29,7 +29,9 @@ def serve(kit: Toolkit, host: str, port: int, token: str, fit_host: bool) -> Non
     # The SDK's check takes only a fixed list of hosts; `_Gate` checks Host and Origin instead.
     unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
     server = build_server(kit, _Clients(kit).session_of, fit_host)
-    app = server.streamable_http_app(transport_security=unchecked)
+    # Over an object store we may be one of many replicas, and no other would know our session ids.
+    is_replica = any("://" in root for root in Session(kit).root_paths)
+    app = server.streamable_http_app(transport_security=unchecked, stateless_http=is_replica)
     names = {"localhost", socket.gethostname(), *os.environ.get("LOOKONLY_HOSTS", "").split(",")}
     if _address(host) is None:
         names.add(host)
@@ -110,7 +112,8 @@ class _Clients:
     def session_of(self, request: Request) -> Session:
         if request.request is None or request.protocol_version not in HANDSHAKE_PROTOCOL_VERSIONS:
             return Session(self._kit)
-        key = request.request.headers["mcp-session-id"]
+        if (key := request.request.headers.get("mcp-session-id")) is None:
+            return Session(self._kit)
         session = self._sessions.pop(key, None) or Session(self._kit)
         self._sessions[key] = session
         if len(self._sessions) > _MOST_CLIENTS:
