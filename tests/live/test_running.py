@@ -129,7 +129,8 @@ def test_a_pytest_failure_shows_the_projects_frames(request):
     except AssertionError as raised:
         error = raised
     frame = sys._getframe().f_back
-    while frame:  # as if it had gone on up through pytest
+    # As if it had gone on up through pytest. Above that, a parallel run has frames with no file.
+    while frame and frame.f_code.co_filename != "<string>":
         error.__traceback__ = type(error.__traceback__)(error.__traceback__, frame, 0, frame.f_lineno)
         frame = frame.f_back
     kit = Toolkit(namespace={"x": error}, budget=200_000)

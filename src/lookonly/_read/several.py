@@ -5,7 +5,7 @@ that is wanted of every file moves to the end of `path`.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice
 
 from lookonly._context import Call
@@ -20,12 +20,9 @@ from lookonly._fs.files import FileChanged
 from lookonly._fs.globs import split_globs
 from lookonly._fs.walk import Omissions, Walk
 from lookonly._read.locations import Location, exists
-from lookonly._views.view import View
+from lookonly._read.rows import rows_of
 
 _MOST_FILES = 10_000
-
-RowsOf = Callable[[View, str | None, int, int], Iterator[Row]]
-"""Gives a view's rows for a part, start and column."""
 
 
 def read_several(
@@ -36,7 +33,6 @@ def read_several(
     column: int,
     encoding: str | None,
     mode: str,
-    rows_of: RowsOf,
 ) -> Reply:
     """Answer a `read` whose path is a glob. `given_part` may be a footer's."""
     if where.start < 1 or mode == "image":
@@ -52,7 +48,7 @@ def read_several(
         row = None
         for path in paths[first:]:
             checkpoint("reading files")
-            for row in _file_rows(ctx.sandbox, path, mode, encoding, part, start, at_column, rows_of):
+            for row in _file_rows(ctx.sandbox, path, mode, encoding, part, start, at_column):
                 yield (row := row._replace(part=f"{path}::{row.part}" if row.part else f"{path}.."))
             part, start, at_column = wanted, 1, 1
         if row and (brief := omissions.brief()):
@@ -80,7 +76,6 @@ def _file_rows(
     part: str | None,
     start: int,
     column: int,
-    rows_of: RowsOf,
 ) -> Iterator[Row]:
     """Yield a heading and the file's rows. One file's failure is a note, and does not stop the others."""
     row = note("", start, part)
