@@ -143,6 +143,13 @@ class Server(Warm):
             "".join(block.get("text", "") for block in result["content"]) if result else "the server failed"
         )
 
+    def call_to_the_end(self, tool, **arguments):
+        """Follow each footer."""
+        pages = [self.call(tool, **arguments)]
+        while (footer := pages[-1].rpartition("\n")[2].split(" ", 2))[0] == "[next]":
+            pages.append(self.call(footer[1], **json.loads(footer[2])))
+        return "\n".join(pages)
+
     def calling(self, tool, repeat=1, **arguments):
         """A contender that makes this call."""
         return lambda: self.measure(lambda: self.call(tool, **arguments), repeat)

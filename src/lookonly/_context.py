@@ -80,6 +80,8 @@ class Setup:
         _open_setups.discard(self)
         if not _open_setups and (pool := sys.modules.get("lookonly._worker.pool")):
             pool.stop_idle_workers()
+        if not _open_setups and (scouts := sys.modules.get("lookonly._worker.scouts")):
+            scouts.stop_idle_scouts()
 
     def _forget(self) -> None:
         """A forked copy makes its own connections and subprocesses."""

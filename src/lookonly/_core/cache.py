@@ -35,15 +35,25 @@ class Cache:
     def is_overfull(self) -> bool:
         return bool(self._outsized)
 
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._entries
+
+    def find(self, key: Hashable) -> Any:
+        """Return the value under `key`, or None."""
+        with self._lock:
+            entry = self._entries.pop(key, None)
+            if entry is None:
+                return None
+            self._entries[key] = entry
+            if key in self._outsized:
+                self._outsized[key] = time.monotonic()
+            return entry[0]
+
     def get(self, key: Hashable, make: Callable[[], T], weigh: Callable[[T], int] = lambda _: 0) -> T:
         """Return the value under `key`, making it first if need be. `weigh` gives its rough bytes."""
         with self._lock:
-            entry = self._entries.pop(key, None)
-            if entry is not None:
-                self._entries[key] = entry
-                if key in self._outsized:
-                    self._outsized[key] = time.monotonic()
-                kept: T = entry[0]
+            if key in self._entries:
+                kept: T = self.find(key)
                 return kept
         value = make()
         self.put(key, value, weigh(value))

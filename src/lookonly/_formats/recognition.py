@@ -12,7 +12,7 @@ from lookonly._core.errors import LookError
 from lookonly._formats.binary import BinaryView
 from lookonly._formats.plain import PlainView
 from lookonly._formats.plugins import installed_formats, plugin_for, plugin_view
-from lookonly._formats.registry import FORMATS, UNKNOWN, by_suffix
+from lookonly._formats.registry import FORMATS, UNKNOWN, by_suffix, suffixes_of
 from lookonly._fs import File
 from lookonly._fs.compression import decompressed
 from lookonly._fs.mail_headers import is_mail, is_mailbox, is_outlook
@@ -38,9 +38,8 @@ _TELLING_SUFFIXES = tuple(
     if spec.converts or spec.name in ("PDF", "pickle")  # an old pickle is text
     for suffix in spec.suffixes.split()
 )
-_PICTURE_SUFFIXES = tuple(
-    each for spec in FORMATS if spec.module == "image" for each in spec.suffixes.split()
-)
+_PICTURE_SUFFIXES = suffixes_of("image")
+_DOCUMENT_SUFFIXES = suffixes_of("pdf", "document", "slides", "spreadsheet")
 
 
 def view_of(file: File, mode: str = "auto", encoding: str | None = None) -> View:
@@ -85,6 +84,15 @@ def may_be_converted(name: str, data: bytes) -> bool:
     if not (_TELLING_OPENING.match(data) or name.lower().endswith(_TELLING_SUFFIXES)):
         return False
     return bool(_signed_modules(name, data) or _converted_format(name, data) or is_mailbox(name, data))
+
+
+def plugin_names() -> list[str]:
+    return sorted(plugin.name for plugin in installed_formats())
+
+
+def is_document(name: str) -> bool:
+    """Whether a file of this name would be converted whole, or page by page, in the worker."""
+    return name.lower().endswith(_DOCUMENT_SUFFIXES)
 
 
 def needs_ocr(name: str) -> bool:

@@ -148,6 +148,10 @@ def by_suffix(name: str) -> Spec:
     return _BY_SUFFIX.get(suffix_of(name), UNKNOWN)
 
 
+def suffixes_of(*modules: str) -> tuple[str, ...]:
+    return tuple(suffix for suffix, spec in _BY_SUFFIX.items() if spec.module in modules)
+
+
 def by_signature(head: bytes) -> Spec:
     """Return the format that a file's first bytes show. For an Office file, that is its container."""
     return next((spec for spec in FORMATS if spec.media_type and spec.signs(head)), UNKNOWN)

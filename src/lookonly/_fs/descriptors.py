@@ -141,7 +141,7 @@ def _survey() -> None:
     idle = [spare for spare in spares if _identity(spare.status) not in _theirs]
     expired = [spare for spare in idle[:_MOST_IDLE] if now - spare.last_used > _IDLE_SECONDS]
     # Past a share of the process's descriptors, only a lock is reason enough to keep one.
-    for spare in (*expired, *idle[_MOST_IDLE:], *in_use[_most_descriptors() // 8 :]):
+    for spare in (*expired, *idle[_MOST_IDLE:], *in_use[most_descriptors() // 8 :]):
         if _claim(spare) and not _close_if_unlocked(spare.fd):
             _spares[spare.fd] = spare
     _spare_names = {spare.name for spare in _spares.copy().values()}
@@ -152,7 +152,7 @@ def _other_files() -> dict[int, os.stat_result]:
     try:
         fds = [int(name) for name in os.listdir("/proc/self/fd" if sys.platform == "linux" else "/dev/fd")]
     except OSError:
-        fds = list(range(min(_most_descriptors(), 4096)))
+        fds = list(range(min(most_descriptors(), 4096)))
     found = {}
     for fd in fds:
         if fd not in _names:
@@ -182,7 +182,7 @@ def _has_no_other_thread() -> bool:
     return running == 1 + sum(thread.name == "lookonly-child" for thread in threading.enumerate())
 
 
-def _most_descriptors() -> int:
+def most_descriptors() -> int:
     if sys.platform != "win32" and (most := os.sysconf("SC_OPEN_MAX")) > 0:
         return most
     return 4096

@@ -29,24 +29,24 @@ class HeldDirectory:
     """A directory held open. Names resolve beneath the handle, whatever is renamed meanwhile."""
 
     def __init__(self, fd: int) -> None:
-        self._fd = fd
+        self.fd = fd
 
     def lstat(self, name: str) -> os.stat_result:
-        return os.lstat(name, dir_fd=self._fd)
+        return os.lstat(name, dir_fd=self.fd)
 
     def readlink(self, name: str) -> str:
-        return os.readlink(name, dir_fd=self._fd)
+        return os.readlink(name, dir_fd=self.fd)
 
     def enter(self, name: str) -> "Directory":
-        return HeldDirectory(_handle(name, os.O_NOFOLLOW, self._fd))
+        return HeldDirectory(_handle(name, os.O_NOFOLLOW, self.fd))
 
     def open(self, name: str) -> int:
-        return acquire(name, _READ, self._fd)
+        return acquire(name, _READ, self.fd)
 
     def scan(self) -> list[tuple[str, str]]:
         """Return each entry's name and kind."""
         # A descriptor of its own: listings that shared one would share its position.
-        fd = acquire(".", _LIST, self._fd)
+        fd = acquire(".", _LIST, self.fd)
         alone = is_alone()
         try:
             return _scan(fd) if alone or not is_locked_here(fd) else self._scan_elsewhere(fd)
@@ -70,11 +70,13 @@ class HeldDirectory:
 
     def __del__(self, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
         if not is_finalizing():  # by then our modules may be gone
-            release(self._fd)
+            release(self.fd)
 
 
 class NamedDirectory:
     """A directory on a system without `dir_fd`. Each opened file's final path is checked instead."""
+
+    fd = None
 
     def __init__(self, path: str) -> None:
         self._path = path

@@ -10,7 +10,7 @@ from lookonly._core.errors import LookError
 from lookonly._core.limits import ARCHIVE_DEPTH
 from lookonly._core.wording import escape_name
 from lookonly._fs.descriptors import close, is_alone, release
-from lookonly._fs.directories import Directory, is_link
+from lookonly._fs.directories import Directory, HeldDirectory, is_link
 from lookonly._fs.files import File, adopt, pread
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ class Folder:
         parts: Its real absolute path.
         parent: The folder above, or None for a root.
         sandbox: Gives the sandbox that it lies in. A weak reference, so that handles close when dropped.
+        fd: The descriptor, if this is a folder on disk and the system has such.
         is_revision: Whether it lies in a revision of a git repository.
         nesting: How many archives it lies in.
         is_sequential: Whether its files are cheap to read only in the order of `offset_of`.
@@ -47,6 +48,7 @@ class Folder:
         remarks: What a header should say of it, such as the guessed code page of its names.
     """
 
+    fd: int | None = None
     is_revision = False
     nesting = 0
     is_sequential = False
@@ -162,6 +164,12 @@ class DiskFolder(Folder):
     ) -> None:
         super().__init__(path, parts, parent, denies)
         self._directory = directory
+        self.fd = directory.fd
+
+    @classmethod
+    def of_descriptor(cls, fd: int) -> "DiskFolder":
+        """Take over the handle of a folder that another process has listed."""
+        return cls(HeldDirectory(fd), ".", (), None, None)
 
     def size_of(self, name: str) -> int | None:
         status = self.stat_of(name)

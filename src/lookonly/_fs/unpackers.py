@@ -46,11 +46,16 @@ def _xz() -> Any:
     return lzma.LZMADecompressor(lzma.FORMAT_XZ)
 
 
-def _zstd() -> Any:
+def zstd_module() -> Any:
     if sys.version_info >= (3, 14):
         from compression import zstd
     else:
         from backports import zstd
+    return zstd
+
+
+def _zstd() -> Any:
+    zstd = zstd_module()
     # The default refuses what `zstd --long` writes. A window's memory is used only as it fills.
     window = zstd.DecompressionParameter.window_log_max
     return zstd.ZstdDecompressor(options={window: window.bounds()[1]})

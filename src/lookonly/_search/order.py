@@ -1,7 +1,7 @@
 """The order in which a search takes a folder's files: pictures last, since OCR is slow."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from lookonly._core.deadline import Timeout
@@ -13,19 +13,23 @@ from lookonly._fs.walk import Entry, Omissions, Walk
 _FIRST_PICTURE = 9**9  # past the index of any other file
 _PICTURE_SECONDS = 5.0
 
+Found = tuple[int, Entry]
+"""An entry, after its index in the walk."""
+Ahead = Callable[[Iterator[Found]], Iterator[Found]]
+
 
 class PicturesLeft(Timeout):
     """One call has spent long enough on pictures."""
 
 
 def files_in(
-    top: Folder, glob: str | None, ignored: bool, omissions: Omissions, first: int = 0
-) -> Iterator[tuple[int, Entry]]:
-    """Yield the entries from index `first` on, each with its index."""
+    top: Folder, glob: str | None, ignored: bool, omissions: Omissions, first: int = 0, *, ahead: Ahead
+) -> Iterator[Found]:
+    """Yield the entries from index `first` on. They pass through `ahead`, which may start on them early."""
     may_have_pictures = first > 0
     if first < _FIRST_PICTURE:
         walk = Walk(top, glob=glob, ignored=ignored, omissions=omissions, folders=False)
-        for index, entry in enumerate(prefetching(top, walk.after(first)), first):
+        for index, entry in ahead(enumerate(prefetching(top, walk.after(first)), first)):
             if needs_ocr(entry[1]):
                 may_have_pictures = True
             else:

@@ -5,6 +5,7 @@ A literal that every match must hold is looked for first, with SIMD; RE2 judges 
 
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from lookonly._core.errors import LookError
@@ -41,6 +42,10 @@ class Pattern:
         self._spacing = _Spacing()
         if not self._is_literal:
             self._ascii = self._compile(syntax.for_ascii(tokens))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A scout is sent the pattern with each job, and compiles it once."""
+        return _recent, (self.text, self.is_regex, self.ignores_case, self.is_multiline)
 
     @cached_property
     def across_lines(self) -> "Pattern | None":
@@ -158,6 +163,11 @@ class Pattern:
                 f"the pattern is not a valid regex ({fault}). Put a backslash before a character that is "
                 "meant literally, or leave regex out.",
             ) from None
+
+
+@lru_cache(1)
+def _recent(text: str, regex: bool, ignore_case: bool, multiline: bool) -> Pattern:
+    return Pattern(text, regex, ignore_case, multiline)
 
 
 def _checked_tokens(text: str, regex: bool, multiline: bool) -> list[syntax.Token]:

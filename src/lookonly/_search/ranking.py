@@ -3,7 +3,8 @@
 import heapq
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from itertools import takewhile
 
 from lookonly._core.deadline import Timeout, at_most, checkpoint, seconds_left
@@ -14,9 +15,11 @@ from lookonly._core.wording import counted
 from lookonly._formats.opening import open_view, view_or_archive
 from lookonly._fs import File, Folder, Sandbox
 from lookonly._fs.files import FileChanged
+from lookonly._search.ahead import Converters, key_of
 from lookonly._search.coverage import Coverage
-from lookonly._search.order import files_in
+from lookonly._search.order import Ahead, files_in
 from lookonly._search.passages import INDEXES, Index, Passage, hashes_of
+from lookonly._search.transcripts import transcribed
 from lookonly._views.headings import line_range
 from lookonly._views.view import View
 
@@ -63,8 +66,8 @@ class Ranking:
     def rows(self) -> Iterator[Row]:
         warnings = []
         try:
-            with at_most(0.8 * seconds_left()):
-                self._gather(self._target, self._glob)
+            with at_most(0.8 * seconds_left()), closing(Converters(INDEXES, _index_ahead)) as converters:
+                self._gather(self._target, self._glob, converters.ahead_of)
         except Timeout:
             if not self._files:
                 raise
@@ -80,11 +83,11 @@ class Ranking:
         if best[self._limit :]:
             yield Pause(None, "limit reached", self._start + self._limit)
 
-    def _gather(self, target: View | Folder, glob: str | None) -> None:
+    def _gather(self, target: View | Folder, glob: str | None, ahead: Ahead = iter) -> None:
         if isinstance(target, View):
-            self._add(self._index_of(target))
+            self._add(_index_of(target))
             return
-        for _, (folder, name, kind) in files_in(target, glob, self._ignored, self._coverage):
+        for _, (folder, name, kind) in files_in(target, glob, self._ignored, self._coverage, ahead=ahead):
             checkpoint("indexing files", self._files)
             if kind != "file":
                 self._coverage.add_link(folder, name)
@@ -97,22 +100,15 @@ class Ranking:
                 self._coverage.add_failure(error, folder.path_of(name))
 
     def _gather_file(self, file: File, folder: Folder) -> None:
-        key = (
-            file.key,
-            file.path,
-        )  # that of most views, so most files need not be read to be found unchanged
-        if index := INDEXES.take(key):
-            INDEXES.put(key, index, index.weight)
+        # That is the key of most views, so most files need not be read to be found unchanged.
+        if index := INDEXES.find(key_of(file)):
             self._add(index)
             return
-        inside = view_or_archive(file, folder)
+        inside = transcribed(file) or view_or_archive(file, folder)
         if isinstance(inside, Folder):
             self._gather(inside, None)
             return
-        self._add(self._index_of(inside))
-
-    def _index_of(self, view: View) -> Index:
-        return INDEXES.get((view.key, view.file.path), lambda: Index(view), lambda index: index.weight)
+        self._add(_index_of(inside))
 
     def _add(self, index: Index) -> None:
         self._coverage.merge(index.coverage)
@@ -154,3 +150,12 @@ class Ranking:
             rows = [row._replace(text=f"[column {begin + 1}] {row.text[begin:end]}") for row in rows]
         heading = path + (f" · part: {section.name}" if section.name else "")
         return [note(text, rank) for text in (heading, content.reminder) if text] + rows
+
+
+def _index_of(view: View) -> Index:
+    return INDEXES.get((view.key, view.file.path), lambda: Index(view), lambda index: index.weight)
+
+
+def _index_ahead(view: View, _goes_on: Callable[[], bool]) -> None:
+    """A ranking shows nothing until every file is indexed, so no document is worth giving up."""
+    _index_of(transcribed(view.file) or view)

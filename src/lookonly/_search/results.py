@@ -2,8 +2,9 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import nullcontext, suppress
+from functools import partial
 
 from lookonly._core.deadline import Timeout, at_most, checkpoint, grace
 from lookonly._core.errors import LookError
@@ -11,18 +12,21 @@ from lookonly._core.paging import Pause, Row, note
 from lookonly._core.wording import counted, listed, shortened
 from lookonly._formats.opening import view_or_archive
 from lookonly._fs import File, Folder
+from lookonly._search.ahead import Converters
 from lookonly._search.coverage import Coverage, advice_on
 from lookonly._search.hits import Hit, with_context
 from lookonly._search.matches import Matches
-from lookonly._search.order import PicturesLeft, files_in
+from lookonly._search.order import Found, PicturesLeft, files_in
 from lookonly._search.pattern import Pattern
 from lookonly._search.places import FIRST_PLACE, Place, as_start, from_start
-from lookonly._search.prefilter import prefilter_for
+from lookonly._search.prefilter import RULED_OUT, Prefilter
+from lookonly._search.transcripts import TRANSCRIPTS, transcribe, transcribed
 from lookonly._views.view import Content, Section, View
 
 _STRETCHES_IN_A_TREE = 3  # of one long line: a minified bundle must not crowd out every other file
 _LINES_UNDER_A_HEADING = 60  # with context, which are held until their heading can say which of them match
 _COUNTING_SECONDS = 0.05, 1.0
+_HITS_IN_A_PAGE = 200  # roughly
 
 
 class Search:
@@ -70,7 +74,15 @@ class Search:
         self._has_more = True
         self._is_counting = False
         self._began = time.monotonic()
+        self._prefilter = Prefilter(pattern)
+        enough = None if files_only else min(limit or _HITS_IN_A_PAGE, _HITS_IN_A_PAGE)
+        self._converters = Converters(TRANSCRIPTS, partial(transcribe, pattern, enough))
         self._all_rows = self._rows_of(target, (), self._resume)
+
+    def close(self) -> None:
+        """Stop the work that was begun ahead of the page."""
+        self._all_rows.close()
+        self._converters.close()
 
     def title(self) -> str:
         """Ask last: for a page that is cut, this counts on for a moment to say how much more there is."""
@@ -139,10 +151,11 @@ class Search:
             return f"no further match: there are only {self._start - 1 - self._to_skip:,}"
         said = "no match" if self._start == 1 else "no further match"
         if isinstance(self._target, Folder):
-            said += f" in {counted(self._files, 'file')}" + (" that glob allows" if self._glob else "")
+            files = counted(self._files + self._prefilter.taken_out, "file")
+            said += f" in {files}" + (" that glob allows" if self._glob else "")
         return "; ".join([said, *advice_on(self._pattern)]) if self._start == 1 else said
 
-    def _rows_of(self, target: View | Folder, place: Place, resume: Place) -> Iterator[Row]:
+    def _rows_of(self, target: View | Folder, place: Place, resume: Place) -> Generator[Row, None, None]:
         if isinstance(target, Folder):
             yield from self._folder(target, place, resume)
         elif not self._coverage.passes_over(target, bool(place)):
@@ -152,34 +165,44 @@ class Search:
 
     def _folder(self, top: Folder, place: Place, resume: Place) -> Iterator[Row]:
         glob = None if place else self._glob
-        has_no_match = prefilter_for(self._pattern)
         index = first = resume[0] if resume else 0
+
+        def ahead(found: Iterator[Found]) -> Iterator[Found]:
+            return self._converters.ahead_of(self._prefilter.sift(top, found))
+
+        found = files_in(top, glob, self._ignored, self._coverage, first, ahead=ahead)
         try:
-            for index, (folder, name, kind) in files_in(top, glob, self._ignored, self._coverage, first):
+            for index, (folder, name, kind) in found:
                 self._files += 1
-                if not index & 255:
-                    checkpoint("searching files", self._files)
-                if kind != "file":
-                    self._coverage.add_link(folder, name)
-                elif not has_no_match(folder, name):
+                checkpoint("searching files", self._files + self._prefilter.taken_out)
+                if kind == "file":
                     yield from self._file(folder, name, (*place, index), resume[1:] if index == first else ())
+                elif kind != RULED_OUT:
+                    self._coverage.add_link(folder, name)
         except Timeout:
             self._place = max(self._place, (*place, index))
             raise
 
     def _file(self, folder: Folder, name: str, place: Place, resume: Place) -> Iterator[Row]:
-        checkpoint("searching files", self._files)
         self._entry = (place, folder.path_of(name))
         try:
             file = folder.open(name)
             if isinstance(file, File):
                 with file:
-                    for row in self._rows_of(view_or_archive(file, folder), place, resume):
+                    for row in self._rows_of_file(file, folder, place, resume):
                         file.verify()  # one file's change must not fail the search, nor misnumber a hit
                         yield row
         except LookError as error:
             self._coverage.add_failure(error, folder.path_of(name))
         self._place, self._entry = (*place[:-1], place[-1] + 1), None
+
+    def _rows_of_file(self, file: File, folder: Folder, place: Place, resume: Place) -> Iterator[Row]:
+        view = transcribed(file)
+        if view is None or view.may_match(self._pattern):
+            yield from self._rows_of(view or view_or_archive(file, folder), place, resume)
+            return
+        for section in view.searched_sections():
+            self._coverage.load(view, section)
 
     def _count(self, view: View, place: Place) -> Iterator[Row]:
         count, ending = 0, ""

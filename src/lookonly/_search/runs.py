@@ -7,7 +7,7 @@ from lookonly._core.deadline import checkpoint
 from lookonly._core.limits import MB
 from lookonly._fs.files import BLOCK, HEAD
 from lookonly._search.pattern import Pattern
-from lookonly._search.skipping import skip_blocks
+from lookonly._search.skipping import Skipper
 from lookonly._text import Text
 from lookonly._views.view import Lines
 
@@ -69,10 +69,11 @@ class Runs:
         file, mark = text.file, text.encoding.mark
         literals = self._pattern.literals
         can_skip = literals.are_ascii and file.fd is not None and file.size > _WORTH_SKIPPING
+        skipper = Skipper(file, self._pattern) if can_skip else None
         block, misses = (offset - mark) // BLOCK, 0
         while True:
-            if can_skip and misses >= _MISSES_BEFORE_SKIPPING:
-                block, offset = self._skip(text, block, offset)
+            if skipper and misses >= _MISSES_BEFORE_SKIPPING:
+                block, offset = self._skip(text, skipper, block, offset)
                 misses = 0
             block += 1
             wanted = mark + block * BLOCK - offset
@@ -91,13 +92,13 @@ class Runs:
             offset += end
             checkpoint("searching", offset, file.known_size)
 
-    def _skip(self, text: Text, block: int, offset: int) -> tuple[int, int]:
+    def _skip(self, text: Text, skipper: Skipper, block: int, offset: int) -> tuple[int, int]:
         """Return the next block that may match, and where the line begins that reaches into it."""
         file, mark, literals = text.file, text.encoding.mark, self._pattern.literals
         edge, counted = mark + block * BLOCK, text.index.blocks_counted
         if edge - offset > BLOCK or literals.occur_in(file.read_at(offset, edge - offset + literals.longest)):
             return block, offset
-        edge, counts = skip_blocks(file, literals, edge, mark + counted * BLOCK)
+        edge, counts = skipper.skip(edge, mark + counted * BLOCK)
         text.index.extend(counted, counts)
         block = (edge - mark) // BLOCK
         self.reached = text.index.ends_before(block, b"") + 1

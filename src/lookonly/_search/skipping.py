@@ -4,26 +4,71 @@ All blocks pass through one buffer. A new one for each can double the cost, as t
 back to the system. Mapping the file is no faster, and twice as slow where it is cached in small pages.
 """
 
+from collections.abc import Iterator
+from functools import partial
+
 from lookonly._core.limits import MB
 from lookonly._core.simd import count_and_spoil
 from lookonly._fs import File
 from lookonly._fs.files import BLOCK, fill
-from lookonly._search.literals import Literals
+from lookonly._search.pattern import Pattern
 
+_STRETCH = 16 * MB  # for one job
+_WORTH_SHARING = 4 * _STRETCH
 _LONGEST_SKIP = 128 * MB  # between two looks at the clock
 
 
-def skip_blocks(file: File, literals: Literals, offset: int, counted_to: int) -> tuple[int, list[int]]:
-    """Pass blocks from `offset` on while no literal begins in them, but never the last block.
+class Skipper:
+    """Looks through the blocks ahead of a search, on every core."""
 
-    Returns:
-        Where the first block not passed begins, and the line ends in each passed block from `counted_to` on.
-    """
-    counts: list[int] = []
+    def __init__(self, file: File, pattern: Pattern) -> None:
+        self._file = file
+        self._pattern = pattern
+        self._end = file.size - BLOCK - pattern.literals.longest
+        self._surveys: Iterator[tuple[range, list[int | None]]] = iter(())
+        self._offsets, self._counts = range(0), list[int | None]()
+
+    def skip(self, offset: int, counted_to: int) -> tuple[int, list[int]]:
+        """Pass blocks from `offset` on while no literal begins in them, but never the last block.
+
+        Returns:
+            Where the first block not passed begins, and the line ends in those passed from `counted_to` on.
+        """
+        counts = []
+        end = min(offset + _LONGEST_SKIP, self._end)
+        while offset < end and (count := self._count_at(offset, counted_to)) is not None:
+            if offset >= counted_to:
+                counts.append(count)
+            offset += BLOCK
+        return offset, counts
+
+    def _count_at(self, offset: int, counted_to: int) -> int | None:
+        if not self._offsets or not self._offsets.start <= offset <= self._offsets.stop + _STRETCH:
+            self._surveys, self._offsets = self._surveys_from(offset, counted_to), range(0)
+        while offset not in self._offsets:
+            self._offsets, self._counts = next(self._surveys)
+        return self._counts[self._offsets.index(offset)]
+
+    def _surveys_from(self, offset: int, counted_to: int) -> Iterator[tuple[range, list[int | None]]]:
+        work = partial(_survey, self._file, self._pattern, counted_to)
+        stretches = (
+            range(at, min(at + _STRETCH, self._end), BLOCK) for at in range(offset, self._end, _STRETCH)
+        )
+        if self._end - offset < _WORTH_SHARING:
+            return ((stretch, work(stretch)) for stretch in stretches)
+        from lookonly._worker.scouts import shared_out
+
+        return shared_out(work, stretches)
+
+
+def _survey(file: File, pattern: Pattern, counted_to: int, offsets: range) -> list[int | None]:
+    """Return the line ends in each block, counted from `counted_to` on, or None for one that may match."""
+    literals = pattern.literals
     buffer = memoryview(bytearray(BLOCK + literals.longest))
-    end = min(offset + _LONGEST_SKIP, file.size - len(buffer))
-    while offset < end and fill(buffer, file, offset) and not literals.occur_in(buffer):
-        if offset >= counted_to:
-            counts.append(count_and_spoil(buffer[:BLOCK], b"\n"))
-        offset += BLOCK
-    return offset, counts
+    counts: list[int | None] = []
+    for offset in offsets:
+        if not fill(buffer, file, offset) or literals.occur_in(buffer):
+            counts.append(None)
+        else:
+            counts.append(count_and_spoil(buffer[:BLOCK], b"\n") if offset >= counted_to else 0)
+    return counts

@@ -3,6 +3,7 @@
 import io
 import os
 import pickle
+import signal
 import socket
 import sys
 import threading
@@ -12,7 +13,9 @@ from lookonly._core.cache import CACHE, LINGER_SECONDS
 from lookonly._core.errors import LookError
 from lookonly._core.limits import DATA_DEPTH, MB, WORKER_BYTES
 from lookonly._core.wording import size_text
+from lookonly._fs.descriptors import own_process
 from lookonly._fs.files import DiskFile, File
+from lookonly._fs.folders import DiskFolder
 from lookonly._worker import plain
 from lookonly._worker.confinement import confine
 from lookonly._worker.libraries import adopt
@@ -20,6 +23,7 @@ from lookonly._worker.memory import cap_memory
 from lookonly._worker.process import read_frame, write_frame
 
 _RESTING_BYTES = 300 * MB  # with more, a worker ends: nothing else gives back all that native code took
+_SCOUT_IDLE_SECONDS = 60
 
 
 class Channel:
@@ -60,7 +64,9 @@ class _BorrowingUnpickler(pickle.Unpickler):
         self._fds = fds
         self._channel = channel
 
-    def persistent_load(self, facts: Any) -> File:
+    def persistent_load(self, facts: Any) -> File | DiskFolder:
+        if isinstance(facts, int):
+            return DiskFolder.of_descriptor(self._fds[facts])
         index, slot, path, name, key, mtime, size = facts
         self._channel.subject = path
         if slot is None:
@@ -124,6 +130,18 @@ def serve(descriptors: int, folders: list[str]) -> None:
         if is_heavy:
             ending = threading.Timer(LINGER_SECONDS, os._exit, [0])
             ending.start()
+
+
+def scout(descriptors: int, folders: list[str]) -> None:
+    """Serve as a scout, which parses nothing, and so may open the files of the folders that it is sent."""
+    channel = Channel(descriptors)
+    confine([*adopt(folders), os.sep], cap_memory())
+    own_process()
+    if sys.platform != "win32":
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        while True:
+            signal.alarm(_SCOUT_IDLE_SECONDS)
+            channel.send("done", _outcome(channel, channel.next_frame())[0])
 
 
 def _outcome(channel: Channel, frame: bytes) -> tuple[bytes, bool]:

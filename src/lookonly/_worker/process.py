@@ -88,6 +88,16 @@ class Process:
             raise ProcessDied(self._child.returncode)
         return frame
 
+    def poll(self, seconds: float) -> bytes | None:
+        """Return a frame if one comes in time."""
+        try:
+            frame = self._frames.get(timeout=seconds)
+        except queue.Empty:
+            return None
+        if frame is None:
+            raise ProcessDied(self._child.poll())
+        return frame
+
     def close(self) -> None:
         """Kill the child and wait for it."""
         self._child.kill()

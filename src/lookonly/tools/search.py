@@ -1,5 +1,7 @@
 """The `search` tool."""
 
+from contextlib import closing
+
 from lookonly._context import Call, Privilege, require_start
 from lookonly._core.errors import LookError
 from lookonly._core.reply import Reply
@@ -78,4 +80,5 @@ def run(
             limit=limit,
             width=ctx.pager.excerpt_bytes,
         )
-        return ctx.pager.page(search.title, search.rows(), noun=None)
+        with closing(search):
+            return ctx.pager.page(search.title, search.rows(), noun=None)
