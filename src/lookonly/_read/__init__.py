@@ -1,1 +1,1 @@
-"""What `read` takes besides a plain path: a location in a file, or a glob of several files."""
+"""The work behind `read` and `find`: locations, globs, and the rows for a file or a folder."""

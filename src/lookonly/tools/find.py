@@ -11,7 +11,7 @@ from lookonly._fs import File
 from lookonly._fs.archives import open_archive
 from lookonly._fs.mailbox import open_mailbox
 from lookonly._fs.walk import Walk
-from lookonly._views.listing import folder_title, listing, ranked_listing
+from lookonly._read.listing import folder_title, listing, ranked_listing
 
 PRIVILEGE = Privilege.READ_FILES
 

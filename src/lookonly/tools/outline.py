@@ -27,8 +27,8 @@ def run(ctx: Call, path: str, part: str | None = None, start: int = 1) -> Reply:
     require_start(start)
     with open_view(ctx.sandbox, path, part=part) as view:
         if isinstance(view, Folder):
-            from lookonly._formats.code.folder_map import folder_outline
-            from lookonly._formats.code.overview import repository_overview
+            from lookonly._outline.folder_map import folder_outline
+            from lookonly._outline.overview import repository_overview
 
             if part:
                 raise LookError(

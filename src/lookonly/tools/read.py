@@ -76,7 +76,7 @@ def run(
 def _list(ctx: Call, folder: Folder, part: str | None, start: int, limit: int | None) -> Reply:
     from lookonly._fs.mailbox import is_maildir
     from lookonly._fs.walk import Walk
-    from lookonly._views.listing import folder_title, listing
+    from lookonly._read.listing import folder_title, listing
 
     require_start(start)
     if part is not None:

@@ -41,7 +41,7 @@ _CHAINS_ONLY = re.sub(rb"[^\w.]", b" ", bytes(range(256)))
 _DECORATORS = re.compile(r"^@.*? (?=(?:async )?def |class |export |public )")
 
 
-class _Home(NamedTuple):
+class _Origin(NamedTuple):
     """A file that defines something.
 
     Attributes:
@@ -58,23 +58,20 @@ def most_used(top: Folder, sizes: dict[str, int], most: int) -> list[Part]:
     parts: list[Part] = []
     with suppress(Timeout), at_most(seconds_left() / 2):
         sample = _sample(sizes, _BYTES_FOR_USES)
-        uses = _uses(top, sample, _homes(top, _sample(sizes, _BYTES_FOR_DEFINITIONS)))
+        uses = _uses(top, sample, _origins(top, _sample(sizes, _BYTES_FOR_DEFINITIONS)))
         among = "" if len(sample) == len(sizes) else f" in a sample of {len(sample):,}"
         said = f"most used definitions, by how many files{among} seem to use them; read takes each as path"
         parts.append(Part(None, said))
         taken: Counter[str] = Counter()
-        for home, word in sorted(uses, key=lambda key: (-uses[key], key)):
+        for origin, word in sorted(uses, key=lambda key: (-uses[key], key)):
             if len(parts) > most:
                 break
-            if taken[home.path] < _MOST_OF_A_FILE and taken[home.folder] < _MOST_OF_A_FOLDER:
-                taken.update((home.path, home.folder))
-                for part in _defined(top, home.path, word.decode())[:1]:
+            if taken[origin.path] < _MOST_OF_A_FILE and taken[origin.folder] < _MOST_OF_A_FOLDER:
+                taken.update((origin.path, origin.folder))
+                for part in _defined(top, origin.path, word.decode())[:1]:
                     signature = shortened(_DECORATORS.sub("", part.description.rpartition(" · ")[0]), 60)
-                    parts.append(
-                        Part(
-                            f"{home.path}::{part.name}", f"{signature} · {counted(uses[home, word], 'file')}"
-                        )
-                    )
+                    users = counted(uses[origin, word], "file")
+                    parts.append(Part(f"{origin.path}::{part.name}", f"{signature} · {users}"))
     return parts
 
 
@@ -94,44 +91,50 @@ def _heads(top: Folder, paths: Container[str]) -> Iterator[tuple[Folder, str, by
             yield folder, name, b"\n" + (data or b"")
 
 
-def _homes(top: Folder, paths: set[str]) -> dict[bytes, list[_Home]]:
-    homes = defaultdict(list)
+def _origins(top: Folder, paths: set[str]) -> dict[bytes, list[_Origin]]:
+    origins = defaultdict(list)
     for folder, name, data in _heads(top, paths):
         modules = (name.partition(".")[0], folder.parts[-1] if folder.parts else "")
         words = tuple(re.split(r"\W", each)[-1].encode() for each in modules)
-        home, language = _Home(folder.path_of(name), folder.path, words), language_of(name) or ""
+        origin, language = _Origin(folder.path_of(name), folder.path, words), language_of(name) or ""
         also = _ALSO[language].findall(data) if language in _ALSO else []
         for word in {*_DEFINITION.findall(data), *also}:
-            homes[word].append(home)
+            origins[word].append(origin)
     # Where a package has the name too, most uses mean the package.
     packages = {word.encode() for path in paths for word in path.split("/")[:-1] if word.islower()}
     return {
-        word: found for word, found in homes.items() if len(found) <= _MOST_NAMESAKES and word not in packages
+        word: found
+        for word, found in origins.items()
+        if len(found) <= _MOST_NAMESAKES and word not in packages
     }
 
 
-def _uses(top: Folder, paths: set[str], homes: dict[bytes, list[_Home]]) -> Counter[tuple[_Home, bytes]]:
-    uses: Counter[tuple[_Home, bytes]] = Counter()
+def _uses(
+    top: Folder, paths: set[str], origins: dict[bytes, list[_Origin]]
+) -> Counter[tuple[_Origin, bytes]]:
+    uses: Counter[tuple[_Origin, bytes]] = Counter()
     for folder, name, data in _heads(top, paths):
         chains = [chain.split(b".") for chain in set(_COMMENT.sub(b"", data).translate(_CHAINS_ONLY).split())]
         bare = {chain[0] for chain in chains}
         words = bare.union(*chains)
         used = {
-            (home, word)
+            (origin, word)
             for chain in chains
             for module, word in pairwise(chain)
-            for home in [each for each in homes.get(word, ()) if module in each.modules][:1]
+            for origin in [each for each in origins.get(word, ()) if module in each.modules][:1]
         }
-        for word in homes.keys() & bare:
+        for word in origins.keys() & bare:
             # A plain word such as `name` is mostly a variable. Go always writes the package of an import.
             if word.islower() and b"_" not in word:
                 continue
-            likely = [home for home in homes[word] if home.folder == folder.path]
+            likely = [origin for origin in origins[word] if origin.folder == folder.path]
             if not likely and not name.endswith(".go"):
-                is_distinct = len(homes[word]) == 1 and len(word) > 7 and not word.istitle()
-                likely = [home for home in homes[word] if is_distinct or not words.isdisjoint(home.modules)]
-            if all(home.path != folder.path_of(name) for home in homes[word]):
-                used.update((home, word) for home in likely[:1])
+                is_distinct = len(origins[word]) == 1 and len(word) > 7 and not word.istitle()
+                likely = [
+                    origin for origin in origins[word] if is_distinct or not words.isdisjoint(origin.modules)
+                ]
+            if all(origin.path != folder.path_of(name) for origin in origins[word]):
+                used.update((origin, word) for origin in likely[:1])
         uses.update(used)
     return uses
 

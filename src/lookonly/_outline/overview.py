@@ -9,10 +9,10 @@ from lookonly._core.deadline import Timeout, at_most, seconds_left
 from lookonly._core.wording import counted, escape_name, listed, shortened, size_text
 from lookonly._formats.code.languages import language_of
 from lookonly._formats.code.layout import side_role
-from lookonly._formats.code.usage import most_used
 from lookonly._fs import Folder
 from lookonly._fs.files import suffix_of
 from lookonly._fs.walk import Walk
+from lookonly._outline.usage import most_used
 from lookonly._views.view import Part
 
 _PAGE_BYTES = 5800
@@ -54,22 +54,22 @@ def repository_overview(top: Folder, room: int) -> list[Part] | None:
     walk, skipped = Walk(top, folders=False), len(top.path_of(""))
     own: defaultdict[str, _Tally] = defaultdict(_Tally)
     main: dict[str, int] = {}
-    loose: list[str] = []
+    top_files: list[str] = []
     count = sources = 0
     notes = ["there was not time to count every file, so folders may be missing or larger"]
     with suppress(Timeout), at_most(seconds_left() / 3):
         for count, (folder, name, kind) in enumerate(walk, 1):
-            way = folder.path_of("")[skipped:]
-            tally, size = own[way], (kind == "file" and folder.size_of(name)) or 0
+            path = folder.path_of("")[skipped:]
+            tally, size = own[path], (kind == "file" and folder.size_of(name)) or 0
             tally.files += 1
             tally.size += size
             tally.weight += _OTHER_WEIGHT
-            if not way:
-                loose.append(name)
+            if not path:
+                top_files.append(name)
             if language := language_of(name):
                 tally.languages[language.removesuffix(" header")] += size
-                sources += bool(way)
-                if kind == "file" and not side_role(way + name):
+                sources += bool(path)
+                if kind == "file" and not side_role(path + name):
                     main[folder.path_of(name)] = size
                     tally.weight += min(size, _MOST_WEIGHT)
             else:
@@ -82,21 +82,23 @@ def repository_overview(top: Folder, room: int) -> list[Part] | None:
 
     room = min(room, _PAGE_BYTES)
     tallies = _totals(own)
-    ways = _chosen(tallies, max(room // 150, 3))
+    paths = _chosen(tallies, max(room // 150, 3))
     parts = [Part(None, f"in all: {tallies['']}")]
-    for way in ways:
-        role = side_role(way)
-        parts.append(Part(top.path_of("") + way, str(tallies[way]) + (f" · {role}" if role else "")))
-    if others := [way for way in tallies if way.count("/") == 1 and not any(w.startswith(way) for w in ways)]:
-        others.sort(key=lambda way: side_role(way) is not None)
+    for path in paths:
+        role = side_role(path)
+        parts.append(Part(top.path_of("") + path, str(tallies[path]) + (f" · {role}" if role else "")))
+    shown_tops = {path[: path.index("/") + 1] for path in paths}
+    if others := [path for path in tallies if path.count("/") == 1 and path not in shown_tops]:
+        others.sort(key=lambda path: side_role(path) is not None)
         notes.append(f"other folders: {_names(others, room // 8)}")
-    if loose:
-        loose.sort(key=lambda name: (name.startswith("."), not name.lower().startswith("readme")))
-        notes.append(f"files here: {_names([*map(escape_name, loose)], room // 14)}")
-    notes += filter(None, [walk.omissions.summary()])
+    if top_files:
+        top_files.sort(key=lambda name: (name.startswith("."), not name.lower().startswith("readme")))
+        notes.append(f"files here: {_names([*map(escape_name, top_files)], room // 14)}")
+    if left_out := walk.omissions.summary():
+        notes.append(left_out)
     parts += [Part(None, text) for text in notes]
     deeper = json.dumps(
-        {"path": top.path_of("") + max(ways, key=lambda way: _weight(way, tallies))},
+        {"path": top.path_of("") + max(paths, key=lambda path: _weight(path, tallies))},
         ensure_ascii=False,
         separators=(",", ":"),
     )
@@ -112,41 +114,43 @@ def repository_overview(top: Folder, room: int) -> list[Part] | None:
 def _totals(own: dict[str, _Tally]) -> dict[str, _Tally]:
     """Add each folder's own files to it and to every folder above it."""
     totals: defaultdict[str, _Tally] = defaultdict(_Tally)
-    for way, tally in own.items():
-        for above in accumulate((f"{name}/" for name in way.split("/")[:-1]), initial=""):
+    for path, tally in own.items():
+        for above in accumulate((f"{name}/" for name in path.split("/")[:-1]), initial=""):
             totals[above].add(tally)
     return dict(totals)
 
 
-def _weight(way: str, tallies: dict[str, _Tally]) -> float:
-    return tallies[way].weight / way.count("/") ** 2
+def _weight(path: str, tallies: dict[str, _Tally]) -> float:
+    return tallies[path].weight / path.count("/") ** 2
 
 
 def _chosen(tallies: dict[str, _Tally], most: int) -> list[str]:
     """Choose the top folders, then with the rows left the largest inside them. Main code comes first."""
-    passages = {
-        above for way in tallies if (above := _parent(way)) and tallies[above].files == tallies[way].files
+    wrappers = {
+        above for path in tallies if (above := _parent(path)) and tallies[above].files == tallies[path].files
     }
     least = tallies[""].weight / 100
     tops, inner = [], []
     # A folder that holds just one other, as src/main/java does, is shown as that one.
-    for way in sorted(tallies.keys() - passages - {""}, key=lambda way: (-_weight(way, tallies), way)):
-        if tallies[way].files == tallies[way[: way.index("/") + 1]].files:
-            tops.append(way)
-        elif tallies[way].weight >= least and not _repeats(way, tallies, passages):
-            inner.append(way)
+    for path in sorted(tallies.keys() - wrappers - {""}, key=lambda path: (-_weight(path, tallies), path)):
+        if tallies[path].files == tallies[path[: path.index("/") + 1]].files:
+            tops.append(path)
+        elif tallies[path].weight >= least and not _fills_parent(path, tallies, wrappers):
+            inner.append(path)
     assured = most * 2 // 3
-    chosen = [*tops[:assured], *sorted(tops[assured:] + inner, key=lambda way: -_weight(way, tallies))][:most]
-    return sorted(chosen, key=lambda way: (side_role(way) is not None, side_role(way) == "hidden", way))
+    chosen = [*tops[:assured], *sorted(tops[assured:] + inner, key=lambda path: -_weight(path, tallies))][
+        :most
+    ]
+    return sorted(chosen, key=lambda path: (side_role(path) is not None, side_role(path) == "hidden", path))
 
 
-def _repeats(way: str, tallies: dict[str, _Tally], passages: set[str]) -> bool:
+def _fills_parent(path: str, tallies: dict[str, _Tally], wrappers: set[str]) -> bool:
     """Whether a folder is nearly all of the one above it, as a crate's src is."""
-    return _parent(way) not in passages and tallies[way].weight > 0.9 * tallies[_parent(way)].weight
+    return _parent(path) not in wrappers and tallies[path].weight > 0.9 * tallies[_parent(path)].weight
 
 
-def _parent(way: str) -> str:
-    return way[: way.rfind("/", 0, -1) + 1]
+def _parent(path: str) -> str:
+    return path[: path.rfind("/", 0, -1) + 1]
 
 
 def _names(names: list[str], room: int) -> str:

@@ -13,11 +13,11 @@ from lookonly._core.wording import escape_name, shortened, size_text
 from lookonly._formats.code.languages import language_of
 from lookonly._formats.code.layout import is_minified
 from lookonly._formats.code.symbols import top_level_names
-from lookonly._formats.synopsis import is_document, synopsis_of
 from lookonly._fs import File, Folder
 from lookonly._fs.files import suffix_of
 from lookonly._fs.prefetch import prefetching
 from lookonly._fs.walk import Walk
+from lookonly._outline.synopsis import is_document, synopsis_of
 from lookonly._text import open_text
 from lookonly._text.line_ends import with_lf
 from lookonly._views.view import Part
@@ -92,7 +92,7 @@ def _entries(files: Iterator[tuple[Folder, str]]) -> Iterator[_Entry]:
     characters, seconds = 0, seconds_left()
     for parent, name in files:
         if not _is_source(parent, name):
-            # A document is dear to open, so it is not held for a batch that the page may never reach.
+            # A document is costly to open, so it is not held for a batch that the page may never reach.
             yield from _parse(batch)
             batch, characters = [], 0
             yield _Entry(parent.path_of(name), [synopsis_of(parent, name, seconds)])
