@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from lookonly._inspect.probe.definition import definition_of
 from lookonly._inspect.probe.expression import split_list
-from lookonly._toolslm.homes import Home, folder_of, package_of
+from lookonly._toolslm.locations import Location, folder_of, package_of
 from lookonly._toolslm.namespace import caller_namespace
 from lookonly._toolslm.packing import pack
 from lookonly._toolslm.paths import LAST, SymbolNotFound, walk
@@ -304,9 +304,9 @@ def _each(
     return entries
 
 
-def _files(home_of: Callable[[object, str], Home], arguments: dict[str, Any]) -> str | dict[str, int]:
+def _files(locate: Callable[[object, str], Location], arguments: dict[str, Any]) -> str | dict[str, int]:
     try:
         obj = resolve(arguments["sym"])
     except SymbolNotFound as error:
         return str(error)
-    return pack(home_of(obj, arguments["sym"]), arguments)
+    return pack(locate(obj, arguments["sym"]), arguments)

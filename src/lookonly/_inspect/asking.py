@@ -19,36 +19,40 @@ def ask(ctx: Call, request: Record) -> Record:
     may_import = Privilege.IMPORT in ctx.privileges
     if record.get("unknown") and may_import and request["expression"]:
         imported = _ask_importer(ctx, request)
-        if "error" in imported and not any(imported.get("files", ())) and imported["error"][0] == "not_found":
-            imported["error"][1] = " ".join(filter(None, (record["error"][1], imported["error"][1])))
-            imported["error"][3] += record["error"][3]
+        error = imported.get("error")
+        if error and error["kind"] == "not_found" and not any(imported.get("files", ())):
+            error["message"] = " ".join(filter(None, (record["error"]["message"], error["message"])))
+            error["choices"] += record["error"]["choices"]
         record = imported
     if "error" not in record:
         return record
-    kind, message, missing, choices = record["error"]
+    error = record["error"]
+    message = error["message"]
     if not message:
         message = "no namespace or kernel is attached, so there are no variables."
         message += " Name a module, such as json.decoder." if may_import else ""
-    message += did_you_mean(missing, choices) if missing else ""
+    message += did_you_mean(error["missing"], error["choices"]) if error["missing"] else ""
     if record.get("unknown") and not may_import:
         message += " If it is a module, source reads it; to inspect it needs --grant import."
-    raise LookError(kind, message)
+    raise LookError(error["kind"], message)
 
 
-def ask_variables(ctx: Call, request: Record, patience: float = math.inf) -> Record:
-    """Ask the namespace or kernel, waiting at most `patience` seconds for a running cell."""
+def ask_variables(ctx: Call, request: Record, longest_wait: float = math.inf) -> Record:
+    """Ask the namespace or kernel, waiting at most `longest_wait` seconds for a running cell."""
     setup = ctx.setup
     if (kernel := setup.kernel) is not None:
         from lookonly._inspect.kernel import Kernel
 
-        record = setup.resource("kernel", lambda: Kernel(kernel)).ask(_with_terms(ctx, request), patience)
+        record = setup.resource("kernel", lambda: Kernel(kernel)).ask(
+            _with_options(ctx, request), longest_wait
+        )
         busy = ", which is busy" if record["is_busy"] else ""
         return {**record, "where": f'in kernel "{record["kernel"]}"{busy}'}
     if setup.namespace is not None:
         from lookonly._inspect.probe.answering import answer
 
-        return answer(_with_terms(ctx, request), setup.namespace, lambda: checkpoint("reading objects"))
-    return {"error": ["not_found", "", "", []], "unknown": True}
+        return answer(_with_options(ctx, request), setup.namespace, lambda: checkpoint("reading objects"))
+    return {"error": {"kind": "not_found", "message": "", "missing": "", "choices": []}, "unknown": True}
 
 
 def _ask_importer(ctx: Call, request: Record) -> Record:
@@ -56,13 +60,13 @@ def _ask_importer(ctx: Call, request: Record) -> Record:
 
     setup = ctx.setup
     importer = setup.resource("importer", lambda: Importer(setup.python, setup.sandbox.root_paths))
-    record = importer.ask(_with_terms(ctx, request))
+    record = importer.ask(_with_options(ctx, request))
     if any(is_denied(ctx, file) for file in record.get("files", ())):
         raise LookError("denied", "the operator's deny rules hide that module's file.")
     return {**record, "where": f"imported by {importer.python}" if setup.python else "imported"}
 
 
-def _with_terms(ctx: Call, request: Record) -> Record:
+def _with_options(ctx: Call, request: Record) -> Record:
     return {
         "private": False,
         **request,

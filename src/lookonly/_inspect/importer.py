@@ -14,7 +14,7 @@ from lookonly._core.deadline import checkpoint
 from lookonly._core.errors import LookError
 from lookonly._core.limits import WORKER_BYTES
 from lookonly._core.wording import size_text
-from lookonly._inspect.shipping import shipment
+from lookonly._inspect.bundle import probe_bundle
 from lookonly._worker.process import Process, ProcessDied, package_folders
 
 _BOOT = "import sys; read = sys.stdin.buffer.read; exec(read(int.from_bytes(read(8), 'big')), {})"
@@ -85,7 +85,7 @@ class Importer:
         self._end = weakref.finalize(self, _kill, process)  # also when a Toolkit is dropped unclosed
         serve = f"importing.serve({self._projects!r}, {self._libraries!r}, {WORKER_BYTES})"
         try:
-            process.send((shipment().installation("importing") + _READY + serve).encode())
+            process.send((probe_bundle().installation("importing") + _READY + serve).encode())
             process.receive(f"starting {self.python}")
         except ProcessDied as death:
             raise LookError(

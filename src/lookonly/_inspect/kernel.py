@@ -25,9 +25,9 @@ from traitlets import TraitError
 from lookonly._core.deadline import Timeout, checkpoint, seconds_left
 from lookonly._core.errors import LookError
 from lookonly._core.wording import shortened
+from lookonly._inspect.bundle import probe_bundle
 from lookonly._inspect.connection_files import connections
 from lookonly._inspect.probe.answering import MIME_TYPE
-from lookonly._inspect.shipping import shipment
 
 _CONNECT_SECONDS = 2.0
 _POLL_MILLISECONDS = 50
@@ -51,13 +51,16 @@ class Kernel:
         self._context.setsockopt(zmq.IMMEDIATE, 1)
         self._context.setsockopt(zmq.RECONNECT_IVL, 200)
 
-    def ask(self, request: dict[str, Any], patience: float) -> dict[str, Any]:
-        """Return the answer, with the kernel's id under `kernel`. A cell gets `patience` seconds to end."""
-        entry = f"{shipment().package}.answering"
-        with self._connected() as shell, shell.beside_any_cell(min(patience, seconds_left() / 3)) as is_busy:
+    def ask(self, request: dict[str, Any], longest_wait: float) -> dict[str, Any]:
+        """Return the answer, with the kernel's id under `kernel`. A cell has `longest_wait` to end."""
+        entry = f"{probe_bundle().package}.answering"
+        with (
+            self._connected() as shell,
+            shell.beside_any_cell(min(longest_wait, seconds_left() / 3)) as is_busy,
+        ):
             # A request cannot be taken back, so only this question ever waits behind a running cell.
-            if "True" not in shell.evaluate(f"{entry!r} in {_MODULES}", patience).get("text/plain", ""):
-                shell.evaluate(f"{_BUILTINS}.exec({shipment().installation('answering')!r}, {{}})")
+            if "True" not in shell.evaluate(f"{entry!r} in {_MODULES}", longest_wait).get("text/plain", ""):
+                shell.evaluate(f"{_BUILTINS}.exec({probe_bundle().installation('answering')!r}, {{}})")
             data = shell.evaluate(
                 f"{_MODULES}[{entry!r}].KernelAnswer({json.dumps(request)!r}, {_BUILTINS}.locals())"
             )
@@ -151,11 +154,11 @@ class _Shell:
                     return self._receive(control)
         return {}
 
-    def evaluate(self, expression: str, patience: float = math.inf) -> dict[str, str]:
+    def evaluate(self, expression: str, longest_wait: float = math.inf) -> dict[str, str]:
         """Return an expression's value by MIME type."""
         code, allows_input = "", False
         if self._subshell:
-            code = f"{_BUILTINS}.exec({shipment().sources['guarding'] + 'guard()'!r}, {{}})"
+            code = f"{_BUILTINS}.exec({probe_bundle().sources['guarding'] + 'guard()'!r}, {{}})"
             # The kernel has one such setting, which the running cell's input() obeys too.
             allows_input = not re.search("String form:.*False", self._peek(_ALLOWS_INPUT, seconds_left() / 3))
             self._join_latest_cell(seconds_left() / 3)
@@ -167,7 +170,7 @@ class _Shell:
             "allow_stdin": allows_input,
             "stop_on_error": False,
         }
-        end = time.monotonic() + patience
+        end = time.monotonic() + longest_wait
         # When a cell fails, the kernel aborts every request that was waiting behind it.
         while (reply := self._exchange(content, end)).get("status") in ("abort", "aborted"):
             time.sleep(_POLL_MILLISECONDS / 1000)

@@ -60,11 +60,13 @@ def _fetched(ctx: Call, path: str, sql: str, everything: bool) -> LiveTable:
     flagged: dict[str, set[int]] = defaultdict(set)
     lines = bytearray()
     for count, cells in _chunks(ctx, request, first):
-        for at, (found, _, flags) in zip(sent, cells, strict=True):
+        columns = []
+        for at, (found, values, flags) in zip(sent, cells, strict=True):
+            columns.append((at, found, values))
             forms[at].update(found)
             for flag in flags:
                 flagged[flag].add(at)
-        lines += chunk_line(count, ((at, each[0], each[1]) for at, each in zip(sent, cells, strict=True)))
+        lines += chunk_line(count, columns)
         if len(lines) > WHOLE_FILE_BYTES:
             raise LookError(
                 "too_large",

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from lookonly._context import Call
 from lookonly._core.errors import LookError
-from lookonly._core.limits import PATTERN_CHARACTERS
 from lookonly._core.paging import Pause, Row
 from lookonly._core.reply import Reply
 from lookonly._core.wording import shortened
@@ -14,11 +13,11 @@ from lookonly._inspect.probe.expression import MOST_CHARACTERS, BadExpression, p
 
 LAST = "_last"
 _FIRST_BATCH = 21_000  # characters; the pager draws further batches if it has room for them
-_CELL_PATIENCE = 1.0  # seconds; most names that `source` is asked for need no kernel
+_CELL_WAIT = 1.0  # seconds; most names that `source` is asked for need no kernel
 
 
 def show(ctx: Call, expression: str, search: str | None, private: bool, start: int) -> Reply:
-    if max(len(expression), len(search or "")) > min(MOST_CHARACTERS, PATTERN_CHARACTERS):
+    if max(len(expression), len(search or "")) > MOST_CHARACTERS:
         raise LookError(
             "too_large", f"the limit for an expression or search is {MOST_CHARACTERS:,} characters."
         )
@@ -96,7 +95,7 @@ def cell_definition(ctx: Call, symbol: str) -> tuple[str, int, str] | None:
     except LookError:
         return None
     try:
-        record = ask_variables(ctx, {"verb": "define", "expression": path}, _CELL_PATIENCE)
+        record = ask_variables(ctx, {"verb": "define", "expression": path}, _CELL_WAIT)
     except LookError as error:
         raise LookError("not_found", f"Cells could not be searched: {error.message}") from None
     if "error" in record:

@@ -69,7 +69,7 @@ class _Lookup:
         resolver, parts = self._resolver, self.parts
         if parts[-1] == "__file__" and len(parts) > 1:
             module = find_symbol(resolver, parts[:-1], as_module=True).module
-            if module and (script := module.source or module.stub):
+            if module and (script := module.script):
                 return self._display([]).file(module, script)
         target = find_symbol(resolver, parts)
         folders = target.module.folders if target.module and target.module.is_namespace else []
@@ -120,15 +120,12 @@ class _Lookup:
         found = _except_python(found, namesakes) if module else found
         if reply := show_definitions(self._ctx, self._name, search, found, self._page):
             return reply
-        hints = others(word, iter(namesakes), "Of that name") or [
-            f"No outline of a source file in the roots has {self._name}",
-            *(
-                [f'symbol="*.{word}" looks under any owner']
-                if self.parts[1:] and self.parts[0] != "*"
-                else []
-            ),
-            f'search with pattern="{word}" and ignored=true finds it in any file',
-        ]
+        hints = others(word, iter(namesakes), "Of that name")
+        if not hints:
+            hints.append(f"No outline of a source file in the roots has {self._name}")
+            if self.parts[1:] and self.parts[0] != "*":
+                hints.append(f'symbol="*.{word}" looks under any owner')
+            hints.append(f'search with pattern="{word}" and ignored=true finds it in any file')
         raise LookError("not_found", "; ".join([*hints, *unparsed(search)]) + ".")
 
     def _holds_python(self, folders: list[str]) -> bool:

@@ -59,7 +59,7 @@ class Display:
         ]
         nodes = list(target.nodes)
         with unless_unreadable():
-            for relation, other in self._ingredients(target):
+            for relation, other in self._related(target):
                 notes.append(f"{relation} {other.name}")
                 if (
                     relation == _MADE_FROM
@@ -83,9 +83,8 @@ class Display:
 
     def _title(self, kind: str, module: Module, script: Script) -> str:
         origin = origin_of(module, self._resolver.modules.disk, self._resolver.modules.interpreter)
-        return " · ".join(
-            [self._symbol, kind, *["stub"] * script.is_stub, *origin, script.path, *script.facts]
-        )
+        stub = ["stub"] if script.is_stub else []
+        return " · ".join([self._symbol, kind, *stub, *origin, script.path, *script.facts])
 
     def _lines(
         self, title: str, notes: list[str], script: Script, numbers: Sequence[int], page: Page
@@ -98,7 +97,7 @@ class Display:
         return self._pager.page(title, chain(_notes(notes, start), rows), noun="entries", limit=limit)
 
     def _module(self, target: Target, module: Module) -> Reply:
-        script = module.source or module.stub
+        script = module.script
         notes = [*self._origin(target), *target.doubts, *self._notes]
         if script is not None:
             title = self._title("package" if module.folders else "module", module, script)
@@ -115,7 +114,7 @@ class Display:
             found = built_in(target.name)
             said = f"{target.name.removeprefix('builtins.')} is compiled into Python, so it has no source"
             doc = (found.__doc__ or "") if callable(found) else ""
-            notes = [*target.notes, *self._notes, said + "; this is its docstring" * bool(doc)]
+            notes = [*target.notes, *self._notes, f"{said}; this is its docstring" if doc else said]
             return page_of_lines(
                 self._pager, f"{self._symbol} · compiled", notes, enumerate(doc.splitlines(), 1), self._page
             )
@@ -127,7 +126,7 @@ class Display:
         return self._pager.page(f"{self._symbol} · compiled", _notes(notes, 1))
 
     def _origin(self, target: Target) -> list[str]:
-        is_said = any(each == f"inherited from {target.name.rpartition('.')[0]}" for each in target.notes)
+        is_said = f"inherited from {target.name.rpartition('.')[0]}" in target.notes
         is_plain = target.name == self._symbol or is_said or target.kind == "import"
         return [] if is_plain else [f"defined as {target.name}"]
 
@@ -145,7 +144,7 @@ class Display:
         elif isinstance(node, Function) and isinstance(problem := script.whole(node), str):
             yield f"{node.name} {problem} Its extent is judged by indentation."
 
-    def _ingredients(self, target: Target) -> Iterator[tuple[str, Target]]:
+    def _related(self, target: Target) -> Iterator[tuple[str, Target]]:
         """Yield what an assigned value is made of, so that the reader has its name to ask for."""
         if (meant := self._resolver.behind_aliases(target)) is not target:
             yield "another name for", meant

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 SELF_REPLACED = "sys.modules[__name__]"
 
 
-def of_stand_in(resolver: "Resolver", scope: Scope, name: str) -> Target | None:
+def of_replacement(resolver: "Resolver", scope: Scope, name: str) -> Target | None:
     """Follow a module that puts another in its own place, as collections.abc does in Python 3.13."""
     for node in scope.node.body if SELF_REPLACED in scope.script.text else ():
         if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == SELF_REPLACED:

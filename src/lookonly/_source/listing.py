@@ -45,9 +45,8 @@ def show_definitions(
         extent = f"{count:,} definitions"
         if not is_whole:
             extent = f"at least {extent}, in up to {counted(search.files, 'file')}; Owner.name narrows them"
-        return " · ".join(
-            [symbol, extent, *["in dependencies, none in the project"] * search.are_dependencies]
-        )
+        where = " · in dependencies, none in the project" if search.are_dependencies else ""
+        return f"{symbol} · {extent}{where}"
 
     return ctx.pager.page(title, rows(), noun="entries", limit=page.limit)
 

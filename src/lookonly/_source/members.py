@@ -32,7 +32,7 @@ def _of_class(resolver: Resolver, cls: Target) -> Iterator[str]:
 
 
 def _of_module(resolver: Resolver, module: Module, seen: set[Module]) -> Iterator[str]:
-    script = module.source or module.stub
+    script = module.script
     if script is None or module in seen:
         return
     seen.add(module)

@@ -50,6 +50,11 @@ class Module:
     def stub(self) -> Script | None:
         return self._disk.script(self.stub_path) if self.stub_path else None
 
+    @property
+    def script(self) -> Script | None:
+        """Its source or, failing that, its stub."""
+        return self.source or self.stub
+
 
 class Modules:
     """The modules that one call can see."""

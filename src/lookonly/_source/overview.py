@@ -14,7 +14,7 @@ from lookonly._source.script import Function
 from lookonly._source.target import Target
 
 _LONGEST_ANNOTATED = 160
-_TELLING = ("property", "cached_property", "classmethod", "staticmethod", "abstractmethod")
+_SHOWN_DECORATORS = ("property", "cached_property", "classmethod", "staticmethod", "abstractmethod")
 
 
 def overview_rows(resolver: Resolver, owner: Target, symbol: str, start: int) -> Iterator[Row]:
@@ -33,7 +33,7 @@ def overview_rows(resolver: Resolver, owner: Target, symbol: str, start: int) ->
 
 def _opening(resolver: Resolver, owner: Target) -> list[tuple[int, str]]:
     """Return the lines of a class statement's head and of the docstring."""
-    script = owner.module and (owner.module.source or owner.module.stub)
+    script = owner.module and owner.module.script
     if owner.kind == "class":
         scope = owner.body
     elif owner.module and script:
@@ -74,14 +74,14 @@ def _described(member: Target) -> tuple[str, ...]:
         return _function(member.scope, node)
     lines = script.span(node)
     first = script.lines[lines.start - 1].strip()
-    return (shortened(first + " …" * (len(lines) > 1), 120),)
+    return (shortened(f"{first} …" if len(lines) > 1 else first, 120),)
 
 
 def _function(scope: Scope, node: Function) -> tuple[str, ...]:
     whole = scope.script.whole(node)
     if isinstance(whole, str):
         return (scope.script.lines[node.lineno - 1].strip(),)
-    marks = "".join(f"@{name} " for name in decorators(node) if name in _TELLING)
+    marks = "".join(f"@{name} " for name in decorators(node) if name in _SHOWN_DECORATORS)
     keyword = "def" if isinstance(node, ast.FunctionDef) else "async def"
     parameters = ast.unparse(whole.args)
     if len(parameters) > _LONGEST_ANNOTATED:

@@ -18,7 +18,7 @@ from lookonly._source.idioms import (
     copied_into_globals,
     exported_by_enum,
     lazily_imported,
-    of_stand_in,
+    of_replacement,
 )
 from lookonly._source.modules import Module, Modules
 from lookonly._source.scope import Binding, Scope, decorators, dotted
@@ -50,7 +50,7 @@ class Resolver:
     def exports(self, module: Module) -> Exports:
         if module not in self._exports:
             self._exports[module] = COMPUTED  # what a cycle of imports sees meanwhile
-            script = module.source or module.stub
+            script = module.script
             if script and "__all__" in script.text:
                 self._exports[module] = read_exports(self, self.scope(module, script))
         return self._exports[module]
@@ -166,7 +166,7 @@ class Resolver:
         if submodule and (bound is None or not submodule.is_namespace):
             yield of_module(submodule)
         if scope and (bound is None or bound.kind == "unseen"):
-            yield of_stand_in(self, scope, name)
+            yield of_replacement(self, scope, name)
             yield lazily_imported(self, scope, name)
             yield self.lookup(scope, name, declared=True)
             yield copied_into_globals(self, scope, name) or exported_by_enum(self, scope, name)
@@ -212,7 +212,7 @@ class Resolver:
         return found or unfollowed
 
     def _starred(self, module: Module, name: str) -> Target | None:
-        script = module.source or module.stub
+        script = module.script
         if script is None:
             return self._of_module(module, name) if module.is_compiled and COMPUTED.allows(name) else None
         if not _may_bind(script, name) or not (exports := self.exports(module)).allows(name):

@@ -80,7 +80,7 @@ class Script:
         """Return a function with its parameters and body, or else what is wrong with it."""
         lines = self.lines[function.lineno - 1 : function.end_lineno]
         # Blank lines before it keep the numbers true.
-        opening = "if 1:" * bool(function.col_offset) + "\n" * (function.lineno - 1)
+        opening = ("if 1:" if function.col_offset else "") + "\n" * (function.lineno - 1)
         text = opening + "\n".join(lines)
         try:
             node = _parse(text).body[0]

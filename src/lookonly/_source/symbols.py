@@ -95,7 +95,7 @@ def _no_module(resolver: Resolver, parts: list[str]) -> LookError:
 def _no_member(resolver: Resolver, owner: Target, parts: list[str], at: int) -> LookError:
     known, name = ".".join(parts[:at]), parts[at]
     module = owner.module if owner.kind == "module" else None
-    script = module and (module.source or module.stub)
+    script = module and module.script
     message = f"{known}{f' ({script.path})' if script else ''} has no {name} in its source."
     message += near_names(resolver, owner, parts, at)
     hook = owner.kind in ("module", "class") and resolver.member(owner, "__getattr__")

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from lookonly._source.modules import Module
 from lookonly._source.scope import Scope
+from lookonly._source.script import Function
 
 Kind = Literal["module", "class", "function", "value", "compiled", "import", "unseen"]
 
@@ -41,7 +42,7 @@ class Target(NamedTuple):
     def body(self) -> Scope:
         """The scope inside a class or function."""
         node = self.nodes[0]
-        assert self.scope and isinstance(node, ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef)
+        assert self.scope and isinstance(node, ast.ClassDef | Function)
         return self.scope.inner(node)
 
     def noting(self, *notes: str) -> "Target":

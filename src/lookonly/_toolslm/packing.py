@@ -9,7 +9,7 @@ from lookonly._core.errors import LookError
 from lookonly._core.wording import escape_name
 from lookonly._fs import File, Sandbox
 from lookonly._text import open_text
-from lookonly._toolslm.homes import Home
+from lookonly._toolslm.locations import Location
 from lookonly._toolslm.notebooks import element, notebook_markup
 from lookonly._toolslm.selection import Entry, Selection
 
@@ -32,27 +32,30 @@ class Layout(NamedTuple):
     ids: bool
 
 
-def pack(home: Home, options: Mapping[str, Any]) -> str | dict[str, int]:
+def pack(location: Location, options: Mapping[str, Any]) -> str | dict[str, int]:
     """Return what `symfiles_folder` and `symfiles_package` do, given their arguments by name."""
     layout = Layout(*(options[name] for name in Layout._fields))
     selection = Selection(*(options[name] for name in Selection._fields))
-    if home.only:
+    if location.only:
         # Beside a lone module lie other people's, and it may be a link into a store of packages.
-        home = Home(*os.path.split(os.path.realpath(os.path.join(*filter(None, home)))))
+        location = Location(*os.path.split(os.path.realpath(os.path.join(*filter(None, location)))))
         selection = selection._replace(recursive=False)
-    sandbox = Sandbox([home.folder])
-    entries = [entry for entry in selection.entries(sandbox, home.folder) if home.only in (None, entry.path)]
+    sandbox = Sandbox([location.folder])
+    chosen = selection.entries(sandbox, location.folder)
+    entries = [entry for entry in chosen if location.only in (None, entry.path)]
     if layout.files_only:
         return {entry.path: entry.size for entry in entries}
     if layout.readme_first:
         entries.sort(key=lambda entry: entry.path.split(os.sep))
         entries.sort(key=lambda entry: "readme" not in os.path.basename(entry.path).lower())
-    return _within(_pieces(sandbox, home.folder, entries, layout), layout.max_total)
+    return _within(_pieces(sandbox, location.folder, entries, layout), layout.max_total)
 
 
 def _pieces(sandbox: Sandbox, folder: str, entries: list[Entry], layout: Layout) -> Iterator[str]:
     closing = "</documents>"
-    yield _INTRODUCTION * layout.prefix + element("documents", "", title=layout.title).removesuffix(closing)
+    if layout.prefix:
+        yield _INTRODUCTION
+    yield element("documents", "", title=layout.title).removesuffix(closing)
     for index, entry in enumerate(entries, 1):
         if content := _content(sandbox, entry, layout).strip():
             source = os.path.join(folder, entry.path) if layout.include_base else entry.path

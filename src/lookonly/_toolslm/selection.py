@@ -67,23 +67,25 @@ class Selection(NamedTuple):
         sandbox: Sandbox,
         top: str,
         endings: tuple[str, ...],
-        way: str,
+        prefix: str,
         chain: list[Folder],
         linked: set[tuple[str, ...]],
     ) -> Iterator[Entry]:
-        for name, kind in self._ordered(chain[-1], os.path.join(top, way)):
-            path = way + name
+        for name, kind in self._ordered(chain[-1], os.path.join(top, prefix)):
+            path = prefix + name
             takes_file = name.endswith(endings) and self._takes_file(name, os.path.join(top, path))
             if not (takes_file if kind == "file" else kind == "folder" or (kind == "link" and self.symlinks)):
                 continue
             try:
                 with sandbox.open(escape_name(path)) as node:
                     if not isinstance(node, Folder):
-                        yield from [Entry(path, node.size, False)] * takes_file
+                        if takes_file:
+                            yield Entry(path, node.size, False)
                         continue
                 node.entries()
             except LookError:  # a link that dangles or leads out, or an entry that may not be read
-                yield from [Entry(path, 0, False)] * (takes_file and kind == "file")
+                if kind == "file":
+                    yield Entry(path, 0, False)
                 continue
             is_loop = any(node.parts == above.parts for above in chain) or (
                 kind == "link" and node.parts in linked

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from lookonly._inspect.probe.preview import bounded_repr, joined
+from lookonly._inspect.probe.preview import joined
+from lookonly._toolslm.reprs import bounded_repr
 
 MOST_CHARACTERS = 20_000
 
@@ -35,5 +36,5 @@ def matches(obj: Any, term: str, regex: bool, flags: int, path: str) -> str:
 def _list_pieces(items: Iterable[object]) -> Iterator[str]:
     yield "["
     for index, item in enumerate(items):
-        yield ", " * bool(index) + bounded_repr(item, MOST_CHARACTERS)
+        yield (", " if index else "") + bounded_repr(item, MOST_CHARACTERS)
     yield "]"

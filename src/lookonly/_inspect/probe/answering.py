@@ -15,13 +15,13 @@ from typing import Any
 from .attributes import is_routine
 from .blocks import cell_names
 from .definition import definition_of
+from .details import is_masked, sections_of, title_of
 from .exporting import export
 from .expression import Step, parse
 from .listings import variable_sections, visible_variables
+from .lookup import Place, UnknownName, follow, start, variables_of
 from .masking import masking
 from .passive import is_a
-from .portrait import is_masked, sections_of, title_of
-from .reaching import Place, UnknownName, follow, start, variables_of
 from .records import Look, Refusal, Section, amount
 from .searching import named_items, search_section
 from .summary import failure_text
@@ -56,10 +56,7 @@ def answer_from(request: Record, look: Look, begin: Start) -> Record:
             place = follow(*begin(*parse(request["expression"])), look)
             return _about(place, request, look._replace(secret=place.secret))
     except Refusal as refusal:
-        return {
-            "error": [refusal.kind, refusal.message, refusal.missing, refusal.choices],
-            "unknown": isinstance(refusal, UnknownName),
-        }
+        return {"error": refusal.as_record(), "unknown": isinstance(refusal, UnknownName)}
 
 
 def _about(place: Place, request: Record, look: Look) -> Record:
@@ -113,7 +110,7 @@ def answer_as_json(answering: Callable[[], Record]) -> str:
         return json.dumps(answering())
     except BaseException as error:  # a Rust panic is not an Exception
         kind = "unavailable" if is_a(error, KeyboardInterrupt) else "internal"
-        return json.dumps({"error": [kind, f"inspect stopped on {failure_text(error)}.", "", []]})
+        return json.dumps({"error": Refusal(kind, f"inspect stopped on {failure_text(error)}.").as_record()})
 
 
 def _disown_output() -> None:

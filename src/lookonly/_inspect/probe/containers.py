@@ -91,7 +91,7 @@ def _of_collection(held: Any, base: Any) -> Items | None:
         if base in _SEQUENCES:
             values = in_chunks(lambda begin, end: base.__getitem__(held, slice(begin, end)), skip, length)
         else:
-            values = _steadily(lambda: base.__iter__(held), skip)
+            values = _despite_changes(lambda: base.__iter__(held), skip)
         return ((MISSING, value) for value in values)
 
     brackets = "()" if base is tuple else "{}" if base in (set, frozenset) else "[]"
@@ -110,7 +110,7 @@ def _of_dict(held: Any, decode: bool) -> Items:
             size += ", in order of first insertion"
 
     def pairs(skip: int) -> Pairs:
-        found = _steadily(lambda: iter(view(held)), skip)
+        found = _despite_changes(lambda: iter(view(held)), skip)
         return ((os.fsdecode(key), os.fsdecode(value)) for key, value in found) if decode else found
 
     return Items(length, size, pairs, _key_step, "{}", secret=mapping_secrecy(held))
@@ -125,7 +125,7 @@ def in_chunks(cut: Callable[[int, int], Iterable[Any]], skip: int, length: int) 
         size = min(size * 4, 16_384)
 
 
-def _steadily(iterate: Callable[[], Iterator[Any]], skip: int) -> Iterator[Any]:
+def _despite_changes(iterate: Callable[[], Iterator[Any]], skip: int) -> Iterator[Any]:
     """Iterate over something that another thread may be changing, going on from the same position."""
     values = islice(iterate(), skip, None)
     while True:

@@ -108,7 +108,7 @@ class _PandasSeries(_Pandas):
 
     def items(self) -> Items:
         values, index = self.twin.array, self.twin.index
-        counts_rows = is_a(index, loaded("pandas", "RangeIndex")) and (index.start, index.step) == (0, 1)
+        counts_rows = is_row_count(index)
 
         def cut(begin: int, end: int) -> Any:
             labels = [MISSING] * (end - begin) if counts_rows else index[begin:end].tolist()
@@ -232,6 +232,11 @@ def _pandas_twin(obj: object, base: Any) -> Any:
         name = stored(obj, "_name")
         object.__setattr__(twin, "_name", None if name is MISSING else name)
     return twin
+
+
+def is_row_count(index: Any) -> bool:
+    """Whether a pandas index only counts the rows, from 0."""
+    return is_a(index, loaded("pandas", "RangeIndex")) and (index.start, index.step) == (0, 1)
 
 
 def _has_plain_labels(index: Any) -> bool:

@@ -20,6 +20,7 @@ from .passive import (
     inherited,
     is_a,
     is_heap_type,
+    module_file,
     module_of,
     name_of,
     native_field,
@@ -83,7 +84,7 @@ def file_of(obj: object) -> str | None:
     if definition is not None:
         return definition.file
     module = obj if is_a(obj, types.ModuleType) else sys.modules.get(module_name_of(obj))
-    return text_of(stored(module, "__file__")) or None
+    return module_file(module) or None
 
 
 def module_name_of(obj: object) -> str:
@@ -143,7 +144,7 @@ def _of_module(module: object) -> Definition | None:
 
 
 def _script_of_module(module: object) -> Script | None:
-    file = text_of(stored(module, "__file__"))
+    file = module_file(module)
     return script_of(file) if file else None
 
 

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 from .attributes import is_named_tuple
 from .cells import Cells, fields_of, kinds_of, label, of_array, of_list, of_pandas, of_polars, values_of
 from .containers import Items, items_of
-from .dataframes import Table, contents_of, table_of
+from .dataframes import Table, contents_of, is_row_count, table_of
+from .lookup import Place
 from .masking import hides, secrecy
 from .passive import MISSING, among, full_name, is_a, loaded
-from .reaching import Place
 from .records import Look, Refusal, amount
 
 _PIECE = 4 << 20
@@ -109,8 +109,7 @@ def _of_pandas(table: Table) -> Source:
     twin = table.twin
     is_index = is_a(twin, loaded("pandas", "Index"))
     index = twin if is_index else twin.index
-    is_range = is_a(index, loaded("pandas", "RangeIndex")) and (index.start, index.step) == (0, 1)
-    levels = 0 if is_range and index.name is None and not is_index else index.nlevels
+    levels = 0 if is_row_count(index) and index.name is None and not is_index else index.nlevels
     if table.is_frame:
         own = [label(name) for name in values_of(twin.columns.to_flat_index())]
     else:

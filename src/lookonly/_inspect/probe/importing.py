@@ -17,8 +17,8 @@ from typing import Any
 from .answering import Record, answer_as_json, answer_from, look_of
 from .attributes import attribute, attributes_of
 from .expression import Step
-from .passive import MISSING, by_name, is_a, stored, text_of
-from .reaching import Place
+from .lookup import Place
+from .passive import MISSING, by_name, is_a, module_file, stored, text_of
 from .records import Refusal
 from .summary import failure_text
 
@@ -62,7 +62,7 @@ class _Importer:
         self._files = []
         record = answer_from(request, look_of(request), self._start)
         for module in by_name(sys.modules).values():
-            if (file := _file_of(module)) and file not in self._changed_at:
+            if (file := module_file(module)) and file not in self._changed_at:
                 self._changed_at[file] = _changed_at(file)
         return {**record, "files": self._files}
 
@@ -80,7 +80,7 @@ class _Importer:
             if not is_a(found, types.ModuleType):  # a lazy module need not keep what it has supplied
                 return Place(types.SimpleNamespace(**{steps[0].key: found}), path), steps
             obj, path, steps = found, path + steps[0].text, steps[1:]
-            self._files.append(_file_of(obj))
+            self._files.append(module_file(obj))
         return Place(obj, path), steps
 
     def _member(self, module: Any, name: str) -> Any:
@@ -105,10 +105,6 @@ class _Importer:
                 return MISSING
             message = f"importing {name} raised {failure_text(error)}. source reads it without importing."
             raise Refusal("unavailable", message) from None
-
-
-def _file_of(module: object) -> str:
-    return text_of(stored(module, "__file__"))
 
 
 def _changed_at(file: str) -> float | None:

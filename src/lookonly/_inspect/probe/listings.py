@@ -10,10 +10,10 @@ from typing import Any
 from .attributes import MODEL, Unread, attributes_of, is_routine
 from .containers import Items, literal
 from .dataframes import Frame, table_of
+from .lookup import LAST_EXCEPTION, Place
 from .masking import secrecy
 from .passive import MISSING, among, by_name, is_a, loaded, members_of, of_type, stored
 from .ranges import range_text, sample_note
-from .reaching import LAST_EXCEPTION, Place
 from .records import GRANT_EVALUATE, Entry, Look, Section, amount, remark
 from .signatures import declared_fields, doc_of
 from .summary import LINE, summary, text_piece, text_type, value_text
@@ -126,10 +126,8 @@ def _described(value: Any, look: Look, secret: int) -> str:
     if is_a(value, property):
         text, documented = "property", value
     elif group == "properties":
-        text, documented = (
-            summary(value, look),
-            value.descriptor if is_a(value.descriptor, property) else None,
-        )
+        text = summary(value, look)
+        documented = value.descriptor if is_a(value.descriptor, property) else None
     elif group in ("classes", "functions"):
         text, documented = summary(value, look).partition(" · ")[2], value
     else:

@@ -138,6 +138,10 @@ def stored(obj: object, name: str) -> Any:
     return value
 
 
+def module_file(module: object) -> str:
+    return text_of(stored(module, "__file__"))
+
+
 def is_library_member(member: object, module: str, cls: str, name: str) -> bool:
     """Whether a member is the very one that a library's class has under a name."""
     owner = loaded(module, cls)

@@ -71,7 +71,5 @@ def _of_pandas(series: Any) -> tuple[list[str], list[Any]]:
     known = [value for value in values if type(value) is str or not is_missing(value)]
     kinds = kinds_of(known)
     is_ordered = kinds <= {id(int), id(float)} or kinds in ({id(str)}, {id(loaded("datetime", "date"))})
-    return [amount(len(values) - len(known), "null")], [
-        min(known),
-        max(known),
-    ] if known and is_ordered else []
+    bounds = [min(known), max(known)] if known and is_ordered else []
+    return [amount(len(values) - len(known), "null")], bounds

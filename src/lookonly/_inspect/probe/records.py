@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 GRANT_EVALUATE = "--grant evaluate"
 
@@ -38,6 +38,9 @@ class Refusal(Exception):
         self.message = message
         self.missing = missing
         self.choices = list(islice(choices, 2000))
+
+    def as_record(self) -> dict[str, Any]:
+        return {"kind": self.kind, "message": self.message, "missing": self.missing, "choices": self.choices}
 
 
 class Entry(NamedTuple):

@@ -42,7 +42,7 @@ def all_stacks() -> Stacks:
         (thread_name(ident), _thread_stack(frame)) for ident, frame in sorted(sys._current_frames().items())
     ]
     tasks = [(task_name(task), _task_stack(task)) for task in sorted(_pending_tasks(), key=id)]
-    named = [*sorted(named, key=_by_name), *sorted(tasks, key=_by_name)]
+    named = [*sorted(named, key=_natural_order), *sorted(tasks, key=_natural_order)]
     stacks: dict[str, Stack] = {}
     repeats: dict[str, int] = {}
     for name, stack in named:
@@ -73,7 +73,7 @@ def in_library(frame: types.FrameType) -> bool:
     return is_installed or file.startswith((_STANDARD_LIBRARY, "<frozen ", *_SCRIPTS))
 
 
-def _by_name(pair: tuple[str, Stack]) -> tuple[int, str]:
+def _natural_order(pair: tuple[str, Stack]) -> tuple[int, str]:
     return len(pair[0]), pair[0]  # Task-2 before Task-10
 
 

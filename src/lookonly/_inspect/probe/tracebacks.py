@@ -8,9 +8,9 @@ from itertools import groupby
 
 from .blocks import script_of
 from .containers import exception_field, frames_of
+from .lookup import Place
 from .masking import secrecy
 from .passive import by_name, is_a, loaded, text_of
-from .reaching import Place
 from .records import Entry, Look, Section, amount, remark, section_of
 from .stacks import Stack, in_library, package_of
 from .summary import summary, value_text
@@ -98,12 +98,12 @@ def _frame_sections(
     """List frames, innermost first, with one line for a run of libraries' frames or of repeats."""
     folds = not look.private and bool(_own_frames(stack))
 
-    def likeness(index: int) -> object:
+    def fold_key(index: int) -> object:
         if not folds or (index == len(stack) - 1 and in_library(stack[index])):
             return index
         return None if in_library(stack[index]) else (id(stack[index].f_code), stack.lines[index])
 
-    for key, group in groupby(reversed(range(len(stack))), likeness):
+    for key, group in groupby(reversed(range(len(stack))), fold_key):
         run = list(group)
         most = 0 if key is None else _MOST_REPEATS
         for index in run[:most]:

@@ -7,26 +7,26 @@ from typing import NamedTuple
 from lookonly._inspect.probe.definition import file_of, module_name_of
 
 
-class Home(NamedTuple):
+class Location(NamedTuple):
     """A folder; with `only`, just that file of it."""
 
     folder: str
     only: str | None = None
 
 
-def folder_of(obj: object, path: str) -> Home:
+def folder_of(obj: object, path: str) -> Location:
     folders = _package_folders(obj)
-    return Home(folders[0] if folders else os.path.dirname(_file_of(obj, path)))
+    return Location(folders[0] if folders else os.path.dirname(_file_of(obj, path)))
 
 
-def package_of(obj: object, path: str) -> Home:
+def package_of(obj: object, path: str) -> Location:
     module = sys.modules.get(module_name_of(obj))
     # A module that was run with -m is called __main__, but its spec knows its package.
     name = getattr(getattr(module, "__spec__", None), "name", None) or module_name_of(obj)
     top = sys.modules.get(name.partition(".")[0])
     if folders := _package_folders(top) or _package_folders(obj):
-        return Home(folders[0])
-    return Home(*os.path.split(_file_of(obj, path)))
+        return Location(folders[0])
+    return Location(*os.path.split(_file_of(obj, path)))
 
 
 def _package_folders(obj: object) -> list[str]:

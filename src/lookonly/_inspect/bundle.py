@@ -6,7 +6,7 @@ from importlib import resources
 from typing import NamedTuple
 
 
-class Shipment(NamedTuple):
+class Bundle(NamedTuple):
     """`package` is the name to install under: it differs between versions, which may share a kernel."""
 
     package: str
@@ -19,7 +19,7 @@ class Shipment(NamedTuple):
 
 
 @functools.cache
-def shipment() -> Shipment:
+def probe_bundle() -> Bundle:
     files = sorted(resources.files("lookonly._inspect.probe").iterdir(), key=lambda file: file.name)
     sources = {file.name[:-3]: file.read_text("utf-8") for file in files if file.name.endswith(".py")}
-    return Shipment(f"_lookonly_{zlib.crc32(repr(sources).encode()):08x}", sources)
+    return Bundle(f"_lookonly_{zlib.crc32(repr(sources).encode()):08x}", sources)

@@ -12,6 +12,7 @@ from .containers import Items, exception_field, items_of
 from .dataframes import Frame, Table, contents_of, table_of
 from .definition import Definition, definition_of
 from .listings import PIECE, frame_sections, item_section, member_sections, text_section
+from .lookup import THREADS, Place
 from .masking import MASK, hides
 from .passive import (
     MISSING,
@@ -20,13 +21,13 @@ from .passive import (
     inherited,
     is_a,
     is_heap_type,
+    module_file,
     module_of,
     of_type,
     stored,
     text_of,
 )
 from .ranges import range_text, sample_note
-from .reaching import THREADS, Place
 from .records import GRANT_EVALUATE, Entry, Look, Section, amount, remark, section_of
 from .signatures import declared_fields, doc_of
 from .stacks import Stack, Stacks, stack_of
@@ -58,7 +59,7 @@ def title_of(place: Place) -> list[str]:
     if is_a(obj, type):
         return [f"class {full_name(obj)}"]
     if is_a(obj, types.ModuleType):
-        return [f"module {text_of(stored(obj, '__name__'))}", text_of(stored(obj, "__file__"))]
+        return [f"module {text_of(stored(obj, '__name__'))}", module_file(obj)]
     if type(obj) is Stacks:
         tasks = sum(stack.kind == "task" for stack in obj.values())
         return [amount(len(obj) - tasks, "thread"), amount(tasks, "task")]
@@ -112,7 +113,7 @@ def _value(place: Place, look: Look) -> Section:
 
 def _module(place: Place, look: Look) -> Iterator[Section]:
     yield from _opening_doc(place.obj, f"{place.path}.__doc__")
-    yield from _declined(place.obj, look)
+    yield from _not_run(place.obj, look)
     yield from member_sections(place, look, beyond=types.ModuleType)
 
 
@@ -188,7 +189,7 @@ def _container(place: Place, items: Items, look: Look) -> Iterator[Section]:
     if base is not cls:
         if look.evaluate and has_own_repr(place.obj):
             yield _value(place, look)
-        yield from _declined(place.obj, look)
+        yield from _not_run(place.obj, look)
         yield from member_sections(place, look, beyond=base)
     if items.secret:
         yield remark("The environment's values are masked.")
@@ -207,7 +208,7 @@ def _instance(place: Place, look: Look) -> Iterator[Section]:
         if look.private:
             yield from member_sections(place, look)
         return
-    yield from _declined(obj, look)
+    yield from _not_run(obj, look)
     if not declared_fields(cls) and not is_named_tuple(obj):
         yield from _opening_doc(obj, f"{place.path}.__class__.__doc__")
     if callable(obj) and is_routine(call := inherited(cls, "__call__")):
@@ -227,12 +228,15 @@ def _standard_base(cls: type, but: type | None = None) -> type | None:
     return None
 
 
-def _declined(obj: object, look: Look) -> Iterator[Section]:
+def _not_run(obj: object, look: Look) -> Iterator[Section]:
     """Name the object's own methods that a passive look has left out."""
     if look.evaluate:
         return
-    hooks = hooks_of(obj) + ["__repr__"] * has_own_repr(obj)
-    hooks += ["__getitem__"] * (type(inherited(type(obj), "__getitem__")) is types.FunctionType)
+    hooks = hooks_of(obj)
+    if has_own_repr(obj):
+        hooks.append("__repr__")
+    if type(inherited(type(obj), "__getitem__")) is types.FunctionType:
+        hooks.append("__getitem__")
     if hooks:
         yield remark(f"Not run: its {', '.join(hooks)}. The operator can allow that with {GRANT_EVALUATE}.")
 
