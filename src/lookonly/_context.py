@@ -147,3 +147,10 @@ def require_start(start: int) -> None:
     """Refuse a `start` below 1, for the tools that cannot count from the end."""
     if start < 1:
         raise LookError("bad_argument", f"start counts from 1, so it cannot be {start}.")
+
+
+def require_positive(**arguments: int | None) -> None:
+    """Refuse any of these that is given and below 1."""
+    for name, value in arguments.items():
+        if value is not None and value < 1:
+            raise LookError("bad_argument", f"{name} must be 1 or more, not {value}.")

@@ -4,6 +4,7 @@ import io
 import os
 
 import pytest
+from samples.documents import saved
 
 from lookonly import readFile
 
@@ -120,11 +121,10 @@ def test_compressed_text_reads_through_and_max_size_counts_the_inside(read, cont
 def test_a_document_gives_its_text(read, content, error):
     from docx import Document
 
-    document, saved = Document(), io.BytesIO()
+    document = Document()
     document.add_heading("Terms", 1)
     document.add_paragraph("Pay within thirty days.")
-    document.save(saved)
-    result = read("terms.docx", saved.getvalue(), readMode="document")
+    result = read("terms.docx", saved(document), readMode="document")
     assert result["content"].split() == ["#", "Terms", "Pay", "within", "thirty", "days."]
     assert result["metadata"]["mimeType"].endswith("wordprocessingml.document")
     assert content("terms.docx", readMode="document", startByte=2, endByte=6) == "Terms"

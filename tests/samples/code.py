@@ -1,11 +1,12 @@
 """Source code in every language that has an outline, and the markup formats."""
 
 import base64
-import io
 import json
 from functools import partial
 from html import escape
 from pathlib import Path
+
+from samples.documents import saved
 
 SOURCES = {
     path.name: path.read_text() for path in sorted(Path(__file__).with_name("sources").glob("[Cc]art.*"))
@@ -73,9 +74,7 @@ def html(phrase):
 def png_base64(colour="red"):
     from PIL import Image
 
-    buffer = io.BytesIO()
-    Image.new("RGB", (40, 30), colour).save(buffer, "PNG")
-    return base64.b64encode(buffer.getvalue()).decode()
+    return base64.b64encode(saved(Image.new("RGB", (40, 30), colour), "PNG")).decode()
 
 
 def code_cell(source, *outputs):

@@ -14,7 +14,12 @@ from lookonly._views.tables.view import TableView
 
 _SYNC_BYTES = 16
 _ROWS_AT_ONCE = 2000
-_PLAIN = {"null": "string", "boolean": "bool", "int": "int32", "long": "int64", "float": "float32"} | {
+_PLAIN = {
+    "null": "string",
+    "boolean": "bool",
+    "int": "int32",
+    "long": "int64",
+    "float": "float32",
     "double": "float64",
     "bytes": "binary",
     "fixed": "binary",

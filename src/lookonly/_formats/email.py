@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from email.errors import CloseBoundaryNotFoundDefect
 from email.message import Message
 from itertools import islice
+from typing import NamedTuple
 
 from lookonly._core.cache import CACHE, weigh_lines
 from lookonly._core.errors import LookError
@@ -44,8 +45,11 @@ _SUPERSETS = {
     "ks_c_5601-1987": "cp949",
 }
 
-_Converted = tuple[list[str], list[str], list[Part]]
-"""The message's lines, notes on them, and its headings."""
+
+class _Converted(NamedTuple):
+    lines: list[str]
+    notes: list[str]
+    headings: list[Part]
 
 
 class EmailView(PagedView):
@@ -55,11 +59,10 @@ class EmailView(PagedView):
     _depth = 0
 
     def facts(self) -> list[str]:
-        count = len(self._attachments)
-        return [counted(count, "attachment")] * bool(count) + ['mode="text" shows all headers']
+        return [*self._attachment_count(), 'mode="text" shows all headers']
 
     def synopsis(self) -> list[str]:
-        return [self.describe(0), *self.facts()[:-1]]
+        return [self.describe(0), *self._attachment_count()]
 
     def section_names(self) -> Sequence[str]:
         return unique_names([MESSAGE, *(file.name for _, file in self._attachments)])
@@ -74,11 +77,12 @@ class EmailView(PagedView):
 
     def outline(self, part: str | None) -> Iterator[Part]:
         if outer := self._heading(part):
-            yield from (each for each in self._converted[2] if outer.first <= each.first <= outer.last)
+            yield from (each for each in self._converted.headings if outer.first <= each.first <= outer.last)
             return
         for index in self.select(part):
             yield Part(self.names[index], self.describe(index))
-            yield from () if index else self._converted[2]
+            if index == 0:
+                yield from self._converted.headings
 
     def describe(self, index: int) -> str:
         if index == 0:
@@ -91,7 +95,8 @@ class EmailView(PagedView):
 
     def load(self, index: int) -> Content:
         if index == 0:
-            return Content(LineList(self._converted[0]), self._converted[1], omissions=self.omissions(None))
+            lines, notes, _ = self._converted
+            return Content(LineList(lines), notes, omissions=self.omissions(None))
         try:
             return _attached_content(self._view_of(index), self.describe(index))
         except LookError as error:
@@ -113,7 +118,10 @@ class EmailView(PagedView):
 
     @cached_property
     def _converted(self) -> _Converted:
-        return CACHE.get((self.file.key, "message"), self._convert, lambda made: weigh_lines(made[0]))
+        return CACHE.get((self.file.key, "message"), self._convert, lambda made: weigh_lines(made.lines))
+
+    def _attachment_count(self) -> list[str]:
+        return [counted(len(self._attachments), "attachment")] if self._attachments else []
 
     def _convert(self) -> _Converted:
         lines = self._header_lines(_SHOWN_HEADERS)
@@ -133,7 +141,7 @@ class EmailView(PagedView):
         notes += _remarks(mail.message)
         names = unique_names([*self.names, *(each.name or "" for each in headings)])[len(self.names) :]
         parts = [each._replace(name=name) for each, name in zip(headings, names, strict=True)]
-        return lines, list(dict.fromkeys(notes)), parts
+        return _Converted(lines, list(dict.fromkeys(notes)), parts)
 
     def _header_lines(self, names: Sequence[str]) -> list[str]:
         headers = list(mail_of(self.file).message.raw_items())
@@ -147,7 +155,7 @@ class EmailView(PagedView):
     def _heading(self, part: str | None) -> Part | None:
         if part is None or part.removesuffix("..") in self.names:
             return None
-        return next((each for each in self._converted[2] if each.name == part.removesuffix("..")), None)
+        return next((each for each in self._converted.headings if each.name == part.removesuffix("..")), None)
 
     def _view_of(self, index: int) -> View:
         from lookonly._formats.recognition import view_of

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from lookonly._core.errors import LookError
 from lookonly._core.properties import cached_property
@@ -13,9 +14,6 @@ from lookonly._text import open_text
 from lookonly._views.tables.rows import cached
 from lookonly._views.view import Content, Part
 
-Description = tuple[list[str], list[str]]
-"""Facts for the header, and a line for each tag."""
-
 _MOST_TAGS = 40
 _MOST_ELEMENTS = 5000
 _TECHNICAL = ("filename", "filesize", "duration", "channels", "bitrate", "bitdepth", "samplerate")
@@ -25,20 +23,27 @@ _TAGS, _TAG, _SIMPLE_TAG, _TAG_NAME, _TAG_TEXT = 0x1254C367, 0x7373, 0x67C8, 0x4
 _SCALE, _DURATION, _TITLE, _CODEC, _WIDTH, _HEIGHT = 0x2AD7B1, 0x4489, 0x7BA9, 0x86, 0xB0, 0xBA
 
 
+class Description(NamedTuple):
+    """Facts for the header, and a line for each tag."""
+
+    facts: list[str]
+    tags: list[str]
+
+
 class MediaView(BinaryView):
     def facts(self) -> list[str]:
         kind, dump = super().facts()
         return [
             kind if by_signature(self.file.head).module else "audio or video",
-            *self._description[0],
+            *self._description.facts,
             dump,
         ]
 
     def content(self) -> Content:
-        return super().content()._replace(notes=self._description[1])
+        return super().content()._replace(notes=self._description.tags)
 
     def outline(self, part: str | None) -> Iterable[Part]:
-        return [*(Part(None, tag) for tag in self._description[1]), *super().outline(part)]
+        return [*(Part(None, tag) for tag in self._description.tags), *super().outline(part)]
 
     @cached_property
     def _description(self) -> Description:
@@ -49,14 +54,14 @@ class MediaView(BinaryView):
         except LookError as error:
             if error.kind not in ("bad_format", "too_large"):
                 raise
-            return [], ["Its length and tags could not be read: it may be damaged."]
+            return Description([], ["Its length and tags could not be read: it may be damaged."])
 
 
 def _describe(file: File) -> Description:
     facts, tags = _matroska(file) if file.head.startswith(b"\x1aE\xdf\xa3") else _tagged(file)
     lines = [shortened(f"{name}: {' '.join(text.split())}", 200) for name, text in tags]
     more = [f"and {counted(len(lines) - _MOST_TAGS, 'more tag')}"] if lines[_MOST_TAGS:] else []
-    return [shortened(each, 40) for each in facts[:12]], lines[:_MOST_TAGS] + more
+    return Description([shortened(each, 40) for each in facts[:12]], lines[:_MOST_TAGS] + more)
 
 
 def _tagged(file: File) -> tuple[list[str], list[tuple[str, str]]]:

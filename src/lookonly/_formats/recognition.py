@@ -44,7 +44,7 @@ _PICTURE_SUFFIXES = tuple(
 
 
 def view_of(file: File, mode: str = "auto", encoding: str | None = None) -> View:
-    """Return the view that `read` shows in this mode. For an archive, see `as_folder` first."""
+    """Return the view that `read` shows in this mode. For an archive, see `opening.view_or_archive`."""
     if mode == "bytes":
         return BinaryView(file, is_asked_for=True)
     file = decompressed(file)

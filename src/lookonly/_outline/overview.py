@@ -138,9 +138,8 @@ def _chosen(tallies: dict[str, _Tally], most: int) -> list[str]:
         elif tallies[path].weight >= least and not _fills_parent(path, tallies, wrappers):
             inner.append(path)
     assured = most * 2 // 3
-    chosen = [*tops[:assured], *sorted(tops[assured:] + inner, key=lambda path: -_weight(path, tallies))][
-        :most
-    ]
+    rest = sorted(tops[assured:] + inner, key=lambda path: -_weight(path, tallies))
+    chosen = [*tops[:assured], *rest][:most]
     return sorted(chosen, key=lambda path: (side_role(path) is not None, side_role(path) == "hidden", path))
 
 

@@ -130,9 +130,7 @@ def _uses(
             likely = [origin for origin in origins[word] if origin.folder == folder.path]
             if not likely and not name.endswith(".go"):
                 is_distinct = len(origins[word]) == 1 and len(word) > 7 and not word.istitle()
-                likely = [
-                    origin for origin in origins[word] if is_distinct or not words.isdisjoint(origin.modules)
-                ]
+                likely = [each for each in origins[word] if is_distinct or not words.isdisjoint(each.modules)]
             if all(origin.path != folder.path_of(name) for origin in origins[word]):
                 used.update((origin, word) for origin in likely[:1])
         uses.update(used)

@@ -56,7 +56,9 @@ def _closing(walk: Walk, number: int, start: int, count: int) -> Iterator[Row]:
         raise LookError(
             "bad_argument", f"start is {start:,}, past the {counted(count, 'entry', 'entries')} here."
         )
-    for text in ["nothing found"] * (number == 0) + walk.omissions.notes():
+    if number == 0:
+        yield note("nothing found", 1)
+    for text in walk.omissions.notes():
         yield note(text, max(number, 1))
 
 

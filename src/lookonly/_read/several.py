@@ -87,7 +87,8 @@ def _file_rows(
                 return
             rows = rows_of(view, part, start, column)
             opening = list(islice(rows, 1))
-            yield note(view.title, *(opening or [row])[0][2:])
+            first = opening[0] if opening else row
+            yield note(view.title, first.start, first.part)
             for row in chain(opening, rows):
                 view.file.verify()  # a page may end here, before the file is closed
                 yield row

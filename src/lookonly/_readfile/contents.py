@@ -45,9 +45,8 @@ def contents_of(subject: Subject) -> Contents:
             with collector_paused(length):
                 return _parsed(subject, text, length)
         except LookError as error:
-            if request.mode != "auto" or error.kind not in ("bad_format", "too_large"):
-                raise
-            if length > request.max_size:
+            may_be_text = request.mode == "auto" and length <= request.max_size
+            if not may_be_text or error.kind not in ("bad_format", "too_large"):
                 raise
             subject.warnings[known:] = [f"Given as text, since {error.message}"]
             subject.format = "text"
@@ -65,9 +64,9 @@ def parsed_whole(kind: str, text: Text, warnings: list[str]) -> Any:
 
         return load_yaml(text, warnings)
     if kind == "toml":
-        from lookonly._formats.toml import load_toml
+        from lookonly._formats.toml import TomlView
 
-        return load_toml(text)
+        return TomlView(text).value()
     from lookonly._formats.xml.values import load_xml
 
     return load_xml(text, warnings)

@@ -26,7 +26,8 @@ def document_text(file: File, encoding: str | None, warnings: list[str]) -> Text
         content = section.load()
         notes += [f"{section.name}: {note}" if section.name else note for note in content.remarks]
         if section.name and len(sections) > 1:
-            data += b"\n" * bool(data) + f"# {section.name}\n".encode("utf-8", "replace")
+            gap = "\n" if data else ""
+            data += f"{gap}# {section.name}\n".encode("utf-8", "replace")
         for _, line in content.lines.read():
             data += line.encode("utf-8", "replace") + b"\n"
             if len(data) > WHOLE_FILE_BYTES:

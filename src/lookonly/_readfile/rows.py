@@ -59,7 +59,9 @@ class Rows:
                 self._check_cut()
                 yield from records(self._text, self._dialect, warnings)
         except LookError as error:
-            remarks = [_CUT_CELL] * (_CUT_CELL in warnings) + [self._numbering()] * bool(self._begin)
+            remarks = [_CUT_CELL] if _CUT_CELL in warnings else []
+            if self._begin:
+                remarks.append(self._numbering())
             if remarks and error.kind in ("bad_format", "bad_encoding"):
                 raise LookError(error.kind, " ".join([error.message, *remarks])) from None
             raise

@@ -63,9 +63,9 @@ def _json_items(subject: Subject, text: Text) -> Iterator[Any]:
     if node.opener != b"[":
         members = islice(scanner.members(node), 100) if node.is_container else ()
         arrays = [joined(pointer, key) for key, child in members if child.opener == b"["]
-        way = f"Name one with parseOptions.pointer: {listed(arrays)}." if arrays else "Use readFile."
+        advice = f"Name one with parseOptions.pointer: {listed(arrays)}." if arrays else "Use readFile."
         raise LookError(
-            "bad_format", f"{pointer or 'the top level'} of {text.file.path} is no array to stream. {way}"
+            "bad_format", f"{pointer or 'the top level'} of {text.file.path} is no array to stream. {advice}"
         )
     yield from scanner.items(node)
     subject.warnings += scanner.warnings

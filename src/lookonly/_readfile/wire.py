@@ -29,8 +29,8 @@ def as_json(sandbox: Sandbox, request: Request, budget: int | None) -> str:
         if len((text := _written(result)).encode()) <= budget:
             return text
         kind = result["readInfo"]["format"]
-    way = _way(sandbox, request, kind, budget)
-    raise LookError("too_large", f"the result is over the limit of {budget:,} bytes for a reply. {way}")
+    advice = _advice(sandbox, request, kind, budget)
+    raise LookError("too_large", f"the result is over the limit of {budget:,} bytes for a reply. {advice}")
 
 
 def _written(result: dict[str, Any]) -> str:
@@ -42,7 +42,7 @@ def _written(result: dict[str, Any]) -> str:
     )
 
 
-def _way(sandbox: Sandbox, request: Request, kind: Any, budget: int) -> str:
+def _advice(sandbox: Sandbox, request: Request, kind: Any, budget: int) -> str:
     """Name a range that fits: in the format that was read if a range of that parses, or else as text."""
     is_tree = kind in ("json", "yaml", "toml", "xml")
     options = request.options.copy()

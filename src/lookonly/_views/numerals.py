@@ -117,13 +117,13 @@ def _ordinal(number: int) -> str:
 
 
 def _native_korean(number: int) -> str:
-    tens = ["", *["열", "스물", "서른", "마흔", "쉰", "예순", "일흔", "여든", "아흔"]]
-    units = ["", *["하나", "둘", "셋", "넷", "다섯", "여섯", "일곱", "여덟", "아홉"]]
+    tens = ["", "열", "스물", "서른", "마흔", "쉰", "예순", "일흔", "여든", "아흔"]
+    units = ["", "하나", "둘", "셋", "넷", "다섯", "여섯", "일곱", "여덟", "아홉"]
     return tens[number // 10] + units[number % 10] if number < 100 else _FORMATS["koreanCounting"](number)
 
 
 def _thai(number: int) -> str:
-    units = ["", *["หนึ่ง", "สอง", "สาม", "สี่", "ห้า", "หก", "เจ็ด", "แปด", "เก้า"]]
+    units = ["", "หนึ่ง", "สอง", "สาม", "สี่", "ห้า", "หก", "เจ็ด", "แปด", "เก้า"]
     text = "".join(
         units[digit] + power
         for size, power in ((1000, "พัน"), (100, "ร้อย"), (10, "สิบ"), (1, ""))
@@ -134,7 +134,7 @@ def _thai(number: int) -> str:
 
 
 def _vietnamese(number: int) -> str:
-    units = ["", *["một", "hai", "ba", "bốn", "năm", "sáu", "bảy", "tám", "chín"]]
+    units = ["", "một", "hai", "ba", "bốn", "năm", "sáu", "bảy", "tám", "chín"]
     tens, last = divmod(number, 10)
     if tens > 9:
         return str(number)

@@ -308,12 +308,8 @@ class LinedView(View):
             lambda name: name.casefold().endswith("." + wanted),
         )
         for test in tests:
-            found = [each for each in named if test(each.name or "")]
-            if len(found) == 1:
-                return found[0]
-            if found:
-                names = listed(each.name or "" for each in found)
-                raise LookError("bad_argument", f'"{part}" could be any of {names}. Give one in full.')
+            if found := [each for each in named if test(each.name or "")]:
+                return only_part(part, found)
         raise self.no_such_part(part, (each.name or "" for each in named))
 
     def sections(self, part: str | None) -> Iterable[Section]:
@@ -392,6 +388,14 @@ class PagedView(View):
 
     def outline(self, part: str | None) -> Iterable[Part]:
         return (Part(self.names[index], self.describe(index)) for index in self.select(part))
+
+
+def only_part(asked: str, found: Sequence[Part]) -> Part:
+    """Return the one part that a name fits, or refuse a name that fits several."""
+    if len(found) > 1:
+        names = listed(each.name or "" for each in found)
+        raise LookError("bad_argument", f'"{asked}" could be any of {names}. Give one in full.')
+    return found[0]
 
 
 def unique_names(names: Iterable[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from lookonly._context import Call, Privilege, require_start
+from lookonly._context import Call, Privilege, require_positive, require_start
 from lookonly._core.errors import LookError
 from lookonly._core.paging import Row
 from lookonly._core.reply import Reply
@@ -36,8 +36,7 @@ def run(
     require_start(start)
     if depth is not None and depth < 1:
         raise LookError("bad_argument", f"depth must be 1 or more, not {depth}. Leave it out for all levels.")
-    if limit is not None and limit < 1:
-        raise LookError("bad_argument", f"limit must be 1 or more, not {limit}.")
+    require_positive(limit=limit)
     parent, node = ctx.sandbox.locate(path)
     with node:
         folder = (

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from lookonly._context import Call, Privilege, require_start
+from lookonly._context import Call, Privilege, require_positive, require_start
 from lookonly._core.errors import LookError
 from lookonly._core.reply import Reply
 from lookonly._formats.opening import open_view
@@ -40,9 +40,7 @@ def run(
         mode: text: raw lines; document: HTML as Markdown; bytes: hex; image: draw a PDF page;
             formulas: of a sheet.
     """
-    for name, value in (("limit", limit), ("column", column)):
-        if value is not None and value < 1:
-            raise LookError("bad_argument", f"{name} must be 1 or more, not {value}.")
+    require_positive(limit=limit, column=column)
     where = located(ctx.sandbox, Location(path, part or None, start))
     if is_glob(ctx.sandbox, where.path):
         from lookonly._read.several import read_several

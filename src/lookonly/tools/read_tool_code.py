@@ -105,7 +105,7 @@ def _split(filename: str, data: bytes) -> list[str]:
         *ended, rest = data.decode().split("\n")
     except UnicodeDecodeError as error:
         raise LookError("bad_encoding", f"{filename} is not valid UTF-8 at byte {error.start}.") from None
-    return [line + "\n" for line in ended] + [rest] * bool(rest)
+    return [line + "\n" for line in ended] + ([rest] if rest else [])
 
 
 def _span(total: int, max_lines: int | None, start_line: int | None, end_line: int | None) -> tuple[int, int]:
@@ -136,9 +136,9 @@ def _fitted(filename: str, lines: list[str], first: int, last: int, budget: int 
     if budget is None or len(whole) <= budget:
         return whole
     fitting = bisect_right(range(first, last), budget, key=lambda end: len(result(end)))
-    way = (
+    advice = (
         f"start_line={first}, end_line={first + fitting - 1} fits"
         if fitting
         else f"Line {first} alone does not fit"
     )
-    raise LookError("too_large", f"The result is over the limit of {budget:,} bytes for a reply. {way}.")
+    raise LookError("too_large", f"The result is over the limit of {budget:,} bytes for a reply. {advice}.")

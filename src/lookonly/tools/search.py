@@ -1,6 +1,6 @@
 """The `search` tool."""
 
-from lookonly._context import Call, Privilege, require_start
+from lookonly._context import Call, Privilege, require_positive, require_start
 from lookonly._core.errors import LookError
 from lookonly._core.reply import Reply
 from lookonly._core.signatures import LongNumber
@@ -48,8 +48,7 @@ def run(
         raise LookError(
             "bad_argument", f"context must be from 0 to {_MOST_CONTEXT}, not {context}. read shows more."
         )
-    if limit is not None and limit < 1:
-        raise LookError("bad_argument", f"limit must be 1 or more, not {limit}.")
+    require_positive(limit=limit)
     if ranked and (regex or multiline or context):
         raise LookError("bad_argument", "ranked takes plain words. Leave out regex, multiline and context.")
     with open_view(ctx.sandbox, path) as target:

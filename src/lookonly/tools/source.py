@@ -1,7 +1,6 @@
 """The `source` tool."""
 
-from lookonly._context import Call, Privilege, require_start
-from lookonly._core.errors import LookError
+from lookonly._context import Call, Privilege, require_positive, require_start
 from lookonly._core.reply import Reply
 
 PRIVILEGE = Privilege.READ_SOURCE
@@ -15,8 +14,7 @@ def run(ctx: Call, symbol: str, start: int = 1, limit: int | None = None) -> Rep
         start: First line.
     """
     require_start(start)
-    if limit is not None and limit < 1:
-        raise LookError("bad_argument", f"limit must be 1 or more, not {limit}.")
+    require_positive(limit=limit)
     from lookonly._source import show_source
 
     return show_source(ctx, symbol, start, limit)

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 from lookonly._core.errors import LookError
 from lookonly._core.limits import MB
 from lookonly._core.properties import cached_property
-from lookonly._core.wording import listed
 from lookonly._formats.code.languages import language_of
 from lookonly._text import Text
-from lookonly._views.view import Part, Section, TextView
+from lookonly._views.view import Part, Section, TextView, only_part
 
 if TYPE_CHECKING:
     from lookonly._formats.code.indentation import Indentation
+    from lookonly._formats.code.parts import Outline
 
 
 class CodeView(TextView):
@@ -24,7 +24,7 @@ class CodeView(TextView):
         self.kind = language
 
     def parts(self) -> Sequence[Part]:
-        return self._outline[0]
+        return self._outline.parts
 
     def enclosing(self, line: int) -> str | None:
         if self._indentation and (name := self._indentation.name_at(line)) is not None:
@@ -62,11 +62,8 @@ class CodeView(TextView):
             [each for each, is_field in fitting if not is_field],
             [each for each, _ in fitting],
         ):
-            if len(found) == 1:
-                return found[0]
             if found:
-                names = listed(each.name or "" for each in found)
-                raise LookError("bad_argument", f'"{part}" could be any of {names}. Give one in full.')
+                return only_part(part, found)
         return super().find_part(part)
 
     def sections(self, part: str | None) -> Iterable[Section]:
@@ -77,7 +74,7 @@ class CodeView(TextView):
         (section,) = super().sections(part)
         found = self.find_part(part)
         notes = namesakes(found, self.parts())
-        if any(found.first <= line <= found.last for line in self._outline[1]):
+        if any(found.first <= line <= found.last for line in self._outline.unparsed_lines):
             notes.append("not all of this parses, so it may end on another line; start and limit show more")
         return [Section(None, lambda: section.load()._replace(notes=notes))]
 
@@ -89,7 +86,7 @@ class CodeView(TextView):
         return [*unparsed_note(unparsed), *shown]
 
     @cached_property
-    def _outline(self) -> tuple[list[Part], list[int]]:
+    def _outline(self) -> "Outline":
         from lookonly._formats.code.parts import outline_of
 
         return outline_of(self.text, self.kind)

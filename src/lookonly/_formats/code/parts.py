@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from lookonly._core.cache import CACHE
 from lookonly._core.errors import too_large_to_outline
 from lookonly._core.limits import OUTLINED_BYTES
 from lookonly._core.wording import listed
-from lookonly._formats.code.symbols import list_symbols, symbols_named
+from lookonly._formats.code.symbols import Described, list_symbols, symbols_named
 from lookonly._text import Text
 from lookonly._text.line_ends import with_lf
 from lookonly._views.headings import line_range, weigh_parts
@@ -15,24 +16,26 @@ from lookonly._views.view import Part, unique_names
 from lookonly._worker import in_worker
 
 
-def outline_of(text: Text, language: str) -> tuple[list[Part], list[int]]:
-    """Return the definitions, and the lines at which parsing failed."""
+class Outline(NamedTuple):
+    parts: list[Part]
+    unparsed_lines: list[int]
 
-    def parse() -> tuple[list[Part], list[int]]:
+
+def outline_of(text: Text, language: str) -> Outline:
+    def parse() -> Outline:
         symbols, unparsed = in_worker(list_symbols, language, _whole(text))
-        return _as_parts(symbols), unparsed
+        return Outline(_as_parts(symbols), unparsed)
 
     key = (text.file.key, language, text.encoding)
-    return CACHE.get(key, parse, lambda outline: weigh_parts(outline[0]))
+    return CACHE.get(key, parse, lambda outline: weigh_parts(outline.parts))
 
 
 def parts_named(text: Text, language: str, word: str) -> list[tuple[Part, bool]]:
     """Return the definitions whose names end in a word, listed or not, and whether each is a field."""
 
     def parse() -> list[tuple[Part, bool]]:
-        symbols = in_worker(symbols_named, language, _whole(text), word)
-        parts = _as_parts([symbol[:4] for symbol in symbols])
-        return [(part, symbol[4]) for part, symbol in zip(parts, symbols, strict=True)]
+        symbols, are_fields = in_worker(symbols_named, language, _whole(text), word)
+        return list(zip(_as_parts(symbols), are_fields, strict=True))
 
     return CACHE.get((text.file.key, language, text.encoding, word), parse, lambda found: 400 * len(found))
 
@@ -43,8 +46,8 @@ def _whole(text: Text) -> str:
     return with_lf(text)
 
 
-def _as_parts(symbols: list[tuple[str, str, int, int]]) -> list[Part]:
-    names = unique_names(symbol[0] for symbol in symbols)
+def _as_parts(symbols: list[Described]) -> list[Part]:
+    names = unique_names(name for name, *_ in symbols)
     return [
         Part(name, f"{signature} · {line_range(first, last)}", first, last)
         for name, (_, signature, first, last) in zip(names, symbols, strict=True)
@@ -86,5 +89,5 @@ def namesakes(part: Part, parts: Sequence[Part]) -> list[str]:
 def unparsed_note(lines: Sequence[int]) -> list[Part]:
     if not lines:
         return []
-    where = f"line{'s' * (len(lines) > 1)} {listed(map(str, lines), 5)}"
+    where = f"{'lines' if len(lines) > 1 else 'line'} {listed(map(str, lines), 5)}"
     return [Part(None, f"syntax not understood at {where}: definitions near there may be missing or cut")]

@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 
 _DEEPEST = 300
 
+Described = tuple[str, str, int, int]
+"""A definition's name, signature, first line and last line."""
+
 
 class Symbol(NamedTuple):
     """A definition in its place.
@@ -36,33 +39,29 @@ class _Scope(NamedTuple):
     is_listed: bool = True
 
 
-def list_symbols(language: str, text: str) -> tuple[list[tuple[str, str, int, int]], list[int]]:
-    """Return each definition's name, signature, first and last line; and the lines that do not parse."""
+def list_symbols(language: str, text: str) -> tuple[list[Described], list[int]]:
+    """Return the definitions, and the lines that do not parse."""
     source = parse(language, text)
-    symbols = [
-        (each.name, source.signature(each.node, each.definition), *source.lines_of(each.node))
-        for each in symbols_of(source)
-    ]
-    return symbols, source.unparsed_lines()
+    return [_described(source, each) for each in symbols_of(source)], source.unparsed_lines()
 
 
-def symbols_named(language: str, text: str, word: str) -> list[tuple[str, str, int, int, bool]]:
-    """Like `list_symbols`, for the names that end in a word; also says of each whether it is a field.
+def symbols_named(language: str, text: str, word: str) -> tuple[list[Described], list[bool]]:
+    """Return the definitions whose names end in a word, and whether each is a field.
 
     Those that an outline lists come first, so that a repeated name is numbered as it is there.
     """
     source = parse(language, text)
-    return [
-        (
-            each.name,
-            source.signature(each.node, each.definition),
-            *source.lines_of(each.node),
-            each.definition.kind == "field",
-        )
+    named = [
+        each
         for each in sorted(symbols_of(source, unlisted=True), key=lambda each: not each.is_listed)
         if each.name.rpartition(".")[2].lstrip("#") == word.lstrip("#")
         and each.definition.kind not in ("group", "label")
     ]
+    return [_described(source, each) for each in named], [each.definition.kind == "field" for each in named]
+
+
+def _described(source: Source, symbol: Symbol) -> Described:
+    return symbol.name, source.signature(symbol.node, symbol.definition), *source.lines_of(symbol.node)
 
 
 def top_level_names(files: list[tuple[str, str]]) -> list[list[str]]:

@@ -33,7 +33,9 @@ _KINDS = {
     "AVIF": rb"\0\0..ftyp(?:....){0,6}avi[fs]",
     "HEIC": rb"\0\0..ftyp",
 }
-_PIECE = re.compile(r"(?i)\s*(?:(page|frame|strip)? ?(\d{1,9}))?\s*(text|ocr)?(\.\.)?\s*")
+_PIECE = re.compile(
+    r"(?i)\s*(?:(?:page|frame|strip)? ?(?P<number>\d{1,9}))?\s*(?P<text>text|ocr)?(?P<onward>\.\.)?\s*"
+)
 
 
 class ImageView(View):
@@ -51,16 +53,17 @@ class ImageView(View):
         return [*self.synopsis(), *self._changes]
 
     def synopsis(self) -> list[str]:
-        return ["{}×{}".format(*self._summary[:2]), *[counted(self._count, self._noun)] * (self._count > 1)]
+        size = "{}×{}".format(*self._summary.size)
+        return [size, counted(self._count, self._noun)] if self._count > 1 else [size]
 
     def holder_of(self, part: str | None) -> View:
         found = _PIECE.fullmatch(part or "")
-        if found and found[3] and not ocr.is_installed():
+        if found and found["text"] and not ocr.is_installed():
             raise LookError(
                 "unavailable",
                 f"the text in a picture needs the ocr extra. Have the operator run: {ocr.INSTALL}",
             )
-        return self.document() if found and found[3] else self
+        return self.document() if found and found["text"] else self
 
     def document(self) -> View:
         text = ImageView(self.file, self.kind)
@@ -87,7 +90,7 @@ class ImageView(View):
         parts = [self._part(index) for index in range(self._count) if self._count > 1]
         if ocr.is_installed():
             parts.append(Part("text", "what OCR reads in it"))
-        about = [Part(None, each) for each in self._summary[3]]
+        about = [Part(None, each) for each in self._summary.details]
         return [*about, *(parts or [Part(None, "no parts; read shows it")])]
 
     def picture(self, part: str | None) -> Image:
@@ -105,13 +108,14 @@ class ImageView(View):
             lambda: in_worker(decoding.picture, self.file, self.kind, frame, shown),
             lambda made: len(made.data),
         )
-        self._changes = [box_text(made.box)] * bool(shown) + made.changes
+        self._changes = [box_text(made.box), *made.changes] if shown else [*made.changes]
         if made.is_shrunk:
-            example = f"{self._noun} {index + 1} " * (self._summary[2] > 1) + top_left_of(made.size)
+            piece = f"{self._noun} {index + 1} " if self._summary.frames > 1 else ""
+            example = piece + top_left_of(made.size)
             self._changes.append(
                 f'part="{example}" (left,top,right,bottom of {made.size[0]}×{made.size[1]}) zooms in'
             )
-        if name is None and self._summary[2] > 1:
+        if name is None and self._summary.frames > 1:
             self._changes.append(f'this is the first; part="{self._noun} 2" shows the next')
         return Image(made.data, made.mime_type)
 
@@ -124,17 +128,17 @@ class ImageView(View):
         return text, f"{self._noun} {index + 2}.." if later and self._noun != "frame" else None
 
     @cached_property
-    def _summary(self) -> tuple[int, int, int, list[str]]:
+    def _summary(self) -> decoding.Summary:
         return CACHE.get((self.file.key, "image"), lambda: in_worker(decoding.summary, self.file, self.kind))
 
     @cached_property
     def _strips(self) -> list[Strip]:
-        width, height, frames, _ = self._summary
+        (width, height), frames, _ = self._summary
         return strips_of(width, height) if frames == 1 and width * height <= IMAGE_PIXELS else []
 
     @property
     def _count(self) -> int:
-        return len(self._strips) or self._summary[2]
+        return len(self._strips) or self._summary.frames
 
     @property
     def _noun(self) -> str:
@@ -142,15 +146,15 @@ class ImageView(View):
 
     def _select(self, part: str | None) -> range:
         found = _PIECE.fullmatch(part or "")
-        if found and not found[2]:
+        if found and not found["number"]:
             return range(self._count)
-        if found and 1 <= int(found[2]) <= self._count:
-            return range(int(found[2]) - 1, self._count if found[4] else int(found[2]))
+        if found and 1 <= (number := int(found["number"])) <= self._count:
+            return range(number - 1, self._count if found["onward"] else number)
         raise LookError(
             "bad_argument",
             f'{self.file.path} has no part "{shortened(part or "", 200)}". It has '
             f'{counted(self._count, self._noun)}: use part="{self._noun} 1", or a region in pixels such as '
-            f'"{top_left_of(self._summary[:2])}" (left,top,right,bottom), or leave part out.',
+            f'"{top_left_of(self._summary.size)}" (left,top,right,bottom), or leave part out.',
         )
 
     def _part(self, index: int) -> Part:
@@ -162,7 +166,7 @@ class ImageView(View):
         if not self._strips:
             return index, None
         strip = self._strips[index]
-        return 0, Region((0, strip.top, self._summary[0], strip.bottom), is_relative=False)
+        return 0, Region((0, strip.top, self._summary.size[0], strip.bottom), is_relative=False)
 
     def _text_name(self, index: int) -> str:
         return f"{self._noun} {index + 1} text" if self._count > 1 else "text"

@@ -42,11 +42,18 @@ class Shown(NamedTuple):
     is_shrunk: bool
 
 
-def summary(file: File, kind: str) -> tuple[int, int, int, list[str]]:
-    """Return the upright width and height, the number of frames, and what the file says of itself."""
+class Summary(NamedTuple):
+    """`size` is that of the upright picture, and `details` are what the file says of itself."""
+
+    size: tuple[int, int]
+    frames: int
+    details: list[str]
+
+
+def summary(file: File, kind: str) -> Summary:
     with _opened(file, kind) as image:
         tags = _tags(image)
-        width, height = _upright_size(image, kind)
+        size = _upright_size(image, kind)
         texts = {name: tags.get(tag) for tag, name in _DETAILS.items()} | image.info
         texts.pop("icc_profile_type", None)
         details = [
@@ -55,7 +62,7 @@ def summary(file: File, kind: str) -> tuple[int, int, int, list[str]]:
             if isinstance(text, str) and (words := " ".join(text.replace("\0", " ").split()))
         ]
         # A phone keeps depth maps and previews as further frames of a JPEG.
-        return width, height, 1 if kind == "JPEG" else getattr(image, "n_frames", 1), details[:20]
+        return Summary(size, 1 if kind == "JPEG" else getattr(image, "n_frames", 1), details[:20])
 
 
 def picture(file: File, kind: str, index: int, region: Region | None) -> Shown:
@@ -69,7 +76,10 @@ def picture(file: File, kind: str, index: int, region: Region | None) -> Shown:
         shown, changes = _displayable(image.crop(box) if region else image)
         data, mime_type, sent = encoded(shown, is_photo=kind in _PHOTOS)
     is_shrunk = max(sent) < max(box[2] - box[0], box[3] - box[1])
-    changes = ["turned upright"] * is_turned + changes + [f"shown at {sent[0]}×{sent[1]}"] * is_shrunk
+    if is_turned:
+        changes.insert(0, "turned upright")
+    if is_shrunk:
+        changes.append(f"shown at {sent[0]}×{sent[1]}")
     return Shown(data, mime_type, changes, size, box, is_shrunk)
 
 

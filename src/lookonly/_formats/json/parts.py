@@ -22,7 +22,7 @@ SAMPLED_BYTES = 2 * MB
 _SHORT = 120  # bytes of a value that stays on one line
 _LAID_OUT_IN_DEPTH = MB
 _SAMPLED_ITEMS = 1000
-_GLIMPSED_BYTES = 16 * 1024
+_PREVIEWED_BYTES = 16 * 1024
 
 
 def shown_value(scanner: Scanner, pointer: str, above: str = "") -> Shown:
@@ -86,7 +86,7 @@ def _sampled(scanner: Scanner, node: Node, allowance: int) -> Any:
 
 def sampled_members(scanner: Scanner, pointer: str) -> Iterator[tuple[int | str, Any]]:
     for index, (key, node) in enumerate(scanner.members(scanner.find(pointer)[0])):
-        yield index if key is None else key, _sampled(scanner, node, _GLIMPSED_BYTES)
+        yield index if key is None else key, _sampled(scanner, node, _PREVIEWED_BYTES)
 
 
 def _located(scanner: Scanner, pointer: str) -> tuple[Node, str, tuple[int, int], bool, list[str]]:
@@ -126,7 +126,7 @@ class _Layout:
             return iter(())
         members = self._scanner.members(node, max(start - 2, 0))
         lines = (self._one_line(each, _lead("  ", key)) for key, each in members)
-        return chain([node.opener.decode()] * (start == 1), lines, [CLOSERS[node.opener].decode()])
+        return chain([node.opener.decode()] if start == 1 else [], lines, [CLOSERS[node.opener].decode()])
 
     def _opened(self, node: Node, indent: str, lead: str) -> Iterator[str | File]:
         yield lead + node.opener.decode()
@@ -135,7 +135,7 @@ class _Layout:
                 yield from self._opened(each, indent + "  ", _lead(indent + "  ", key))
             else:
                 yield self._one_line(each, _lead(indent + "  ", key))
-        yield indent + CLOSERS[node.opener].decode() + "," * (bool(indent) and self._comma_after(node) > 0)
+        yield indent + CLOSERS[node.opener].decode() + ("," if indent and self._comma_after(node) else "")
 
     def _is_long(self, node: Node) -> bool:
         """Whether to open it. An array of numbers reads better on one line, however long."""

@@ -28,7 +28,7 @@ from lookonly._worker.engine import Engine, Stream
 
 _SURVEYED_BYTES = 256 * MB
 _SAMPLED_RECORDS = 100_000
-_LOG_COLUMNS = ("line", "time", "level", "message", "pattern")
+_LOG_COLUMNS = ("line", "time", "level", "message", "pattern")  # repeated so as not to import `log`
 _LINE_KEY = "\x01line"
 # Formats that no string has, since DuckDB would settle 01-02-2024 by a silent guess.
 _DETECTION = "dateformat='\x01%Y', timestampformat='\x01%Y', field_appearance_threshold=0"

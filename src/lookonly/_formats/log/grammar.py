@@ -10,7 +10,7 @@ from lookonly._formats.log.layouts import Body, Opening, compiled, groups_of
 from lookonly._formats.log.stamps import Stamp
 
 COLUMNS = ("line", "time", "level", "message", "pattern")
-GLIMPSED = 2000
+MOST_MATCHED = 2000
 """How many characters of an entry `re` is given outside the worker, where it cannot be stopped."""
 ESCAPE = r'\\(["\\])'
 

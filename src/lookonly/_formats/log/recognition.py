@@ -10,7 +10,7 @@ from lookonly._core.cache import CACHE
 from lookonly._core.limits import MB
 from lookonly._formats.log import layouts
 from lookonly._formats.log.blocks import without_colours
-from lookonly._formats.log.grammar import COLUMNS, GLIMPSED, Layout, Reader, entry_of
+from lookonly._formats.log.grammar import COLUMNS, MOST_MATCHED, Layout, Reader, entry_of
 from lookonly._formats.log.layouts import compiled
 from lookonly._formats.log.stamps import EPOCH, SLACK, TEMPLATES, Stamp
 from lookonly._fs import File
@@ -73,7 +73,7 @@ def _sample(text: Text) -> list[str]:
     sample = []
     for offset in sorted(set(offsets)):
         lines = without_colours(window(text, offset, HEAD)).split("\n")
-        lines = [line[:GLIMPSED].rstrip("\r") for line in lines if line[:1].strip()]
+        lines = [line[:MOST_MATCHED].rstrip("\r") for line in lines if line[:1].strip()]
         step = len(lines) // _SAMPLED_LINES + 1
         sample += lines[:10] + lines[10:-1:step] + lines[10:][-1:]
     return sample

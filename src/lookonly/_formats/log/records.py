@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from lookonly._formats.log import layouts
-from lookonly._formats.log.grammar import GLIMPSED, Entry, Layout, Reader
+from lookonly._formats.log.grammar import MOST_MATCHED, Entry, Layout, Reader
 from lookonly._formats.log.patterns import pattern_sql
 from lookonly._formats.log.recognition import stamp_for
 from lookonly._formats.log.stamps import Stamp
@@ -34,7 +34,7 @@ class RecordLog(NamedTuple):
         written, level, message = (_text(record, key) for key in (self.time, self.level, self.message))
         match = self.stamp and layouts.compiled(self.stamp.regex).match(written)
         time = self.stamp.read(match.groupdict()) if self.stamp and match else None
-        level = level if self.level else _PRINTED.other_level(message[:GLIMPSED]) or ""
+        level = level if self.level else _PRINTED.other_level(message[:MOST_MATCHED]) or ""
         return Entry(line, time, _NUMBERED_LEVELS.get(level, level.upper()) or None, message.rstrip("\r\n"))
 
     def expressions(self) -> dict[str, str]:

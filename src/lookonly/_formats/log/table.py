@@ -8,7 +8,7 @@ from lookonly._core.wording import listed
 from lookonly._formats import csv
 from lookonly._formats.log import layouts
 from lookonly._formats.log.blocks import Block, entry_blocks, line_blocks
-from lookonly._formats.log.grammar import COLUMNS, GLIMPSED, Entry, Reader, entry_of
+from lookonly._formats.log.grammar import COLUMNS, MOST_MATCHED, Entry, Reader, entry_of
 from lookonly._formats.log.patterns import pattern_of
 from lookonly._formats.log.recognition import Grammar
 from lookonly._text import Text
@@ -65,7 +65,7 @@ class LogTable(LineTable):
 
     def entries(self, text: Text) -> Iterator[Entry]:
         """Yield the entries of this log's text, or of a stretch of it, with long messages cut."""
-        return (entry for entry, _, _ in self._read(text, GLIMPSED))
+        return (entry for entry, _, _ in self._read(text, MOST_MATCHED))
 
     def rows(self, skip: int = 0) -> Iterator[Sequence[object]]:
         own = [column.name for column in self.columns()[len(COLUMNS) :]]

@@ -46,9 +46,9 @@ class NotebookView(PagedView):
         return Content(LineList(lines), [_label(cell)])
 
     def compared(self, part: str | None) -> Iterable[Section]:
-        return (Section(self.names[at], partial(self._essence, at)) for at in self.select(part))
+        return (Section(self.names[at], partial(self._comparable, at)) for at in self.select(part))
 
-    def _essence(self, index: int) -> Content:
+    def _comparable(self, index: int) -> Content:
         """A cell without its run count or its place. Its kind is line 0, and a picture is a checksum."""
         cell = self._notebook.cells[index]
         lines = [f"[{cell.kind} cell]", *LineList.of(cell.source).lines]

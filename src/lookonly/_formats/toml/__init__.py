@@ -56,7 +56,3 @@ class TomlView(ParsedView):
 
 def view(text: Text) -> TomlView:
     return TomlView(text)
-
-
-def load_toml(text: Text) -> dict[str, Any]:
-    return TomlView(text).run(TomlView._value)

@@ -129,7 +129,7 @@ def _located(text: Text, path: str) -> tuple[int, int, dict[str, str], str, int]
     tag = _tag_at(finder.file, start)
     end = start + len(tag) if tag.endswith((b"/>", b";")) else closer + len(_tag_at(finder.file, closer))
     line, column = position_of(finder.file, start, text.newline)
-    several = "; the first of several, and name[2] is the next" * finder.is_one_of_several
+    several = "; the first of several, and name[2] is the next" if finder.is_one_of_several else ""
     note = f"{shortened(finder.path, 200)}, from line {line}, column {column}{several}"
     return start, end, finder.attributes, note, line
 

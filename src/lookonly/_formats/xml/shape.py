@@ -21,7 +21,7 @@ class _Role:
     def __init__(self, route: tuple[tuple["_Role", int], ...], name: str, position: int) -> None:
         self.name = name
         self.route = (*route, (self, position))
-        """The way to the first of them."""
+        """The path to the first of them."""
         self.count = 0
         self.repeats = False
         self.attributes: dict[str, str] = {}
@@ -121,10 +121,10 @@ def _shape(text: Text, part: str | None) -> Iterator[Part]:
 
 
 def _describe(role: _Role, is_whole: bool) -> str:
-    facts = [counted(role.count, "element") + " or more" * (not is_whole and role.count > 1)]
+    facts = [counted(role.count, "element") + (" or more" if not is_whole and role.count > 1 else "")]
     if role.attributes:
         pairs = [f"@{name}={json_text(shortened(value, 40))}" for name, value in role.attributes.items()]
-        facts.append(" ".join(pairs[:_MOST_ATTRIBUTES]) + " …" * (len(pairs) > _MOST_ATTRIBUTES))
+        facts.append(" ".join(pairs[:_MOST_ATTRIBUTES]) + (" …" if pairs[_MOST_ATTRIBUTES:] else ""))
     if role.sample:
         facts.append(f"text {json_text(shortened(' '.join(role.sample.split()), 60))}")
     return " · ".join(facts)

@@ -18,7 +18,7 @@ from lookonly._views.trees.faults import too_deep
 
 Path = tuple[str, ...]
 Record = dict[Path, list[str]]
-"""Values by their way from the record. An attribute's step begins with @, and an ancestor's way with .."""
+"""Values by their path from the record. An attribute's step begins with @, and an ancestor's path with .."""
 
 _MOST_COLUMNS = 2000
 
@@ -113,9 +113,9 @@ class _Reader(XmlReader):
             raise too_deep(self.file.path)
         if self._texts or self._names == self._path:
             self._texts.append([])
-            way = tuple(self._names[len(self._path) :])
+            inner = tuple(self._names[len(self._path) :])
             for key, value in attributes.items():
-                self._record.setdefault((*way, "@" + key), []).append(value)
+                self._record.setdefault((*inner, "@" + key), []).append(value)
         elif (here := tuple(self._names)) in self._parent_rows:
             self._parent_rows[here] += 1
             facts = {

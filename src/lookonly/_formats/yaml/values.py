@@ -19,6 +19,7 @@ from lookonly._text.utf8 import Transcoded, position_of
 from lookonly._views.trees.collector import collector_paused
 from lookonly._views.trees.faults import bomb, malformed, too_deep, warn_once
 from lookonly._views.trees.pointer import key_text
+from lookonly._views.trees.rendering import json_text
 
 _PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _COLLECTION_TAGS = {None, "!", *(STANDARD + name for name in ("map", "seq", "set", "omap", "pairs"))}
@@ -200,7 +201,7 @@ class _Builder:
             key: Any = len(parent.value)
             parent.value.append(value)
         elif parent.key is _NO_KEY:
-            parent.key = self._as_key(value) if isinstance(value, list | dict | bytes) else value
+            parent.key = json_text(value) if isinstance(value, list | dict | bytes) else value
             return
         else:
             key, parent.key = parent.key, _NO_KEY
@@ -229,17 +230,12 @@ class _Builder:
                         parent.places[key] = known[key]
         return True
 
-    def _as_key(self, value: Any) -> str:
-        from lookonly._views.trees.rendering import json_text
-
-        return json_text(value)
-
     def _warn(self, event: Any, sentence: str, example: str) -> None:
         detail = f" (first at line {event.start_mark.line + 1}: {shortened(example, 60)})"
         warn_once(self._warnings, sentence, detail)
 
     def _malformed(self, mark: Any, cause: str) -> LookError:
-        # A slip often shows only on the line after it.
+        # A mistake often shows only on the line after it.
         lines = islice(self._text.read(max(mark.line, 1)), 1 + bool(mark.line))
         written = "\n".join(line[:400] for _, line in lines)
         return malformed(self._path, "YAML", mark.line + 1, mark.column + 1, cause, written)

@@ -33,7 +33,7 @@ class ArrayView(View):
     def facts(self) -> list[str]:
         if self._is_lone:
             return [shortened(str(array), 100) for array in self._arrays.values()]
-        return [*self._contents.facts] or [counted(len(self._arrays), "array")] * bool(self._arrays)
+        return [*self._contents.facts] or ([counted(len(self._arrays), "array")] if self._arrays else [])
 
     def sections(self, part: str | None) -> Iterable[Section]:
         names = list(self._arrays) if self._is_lone else [_CONTENTS, *self._arrays]
@@ -50,7 +50,8 @@ class ArrayView(View):
 
     def searched_sections(self) -> Iterable[Section]:
         """Printing the weights of a model would take hours, and nobody looks for one by its digits."""
-        yield from [] if self._is_lone else [self._section(_CONTENTS)]
+        if not self._is_lone:
+            yield self._section(_CONTENTS)
         left, skipped = _SEARCHED_NUMBERS, False
         for name, array in self._arrays.items():
             if _has_text(array) or array.size <= left:
@@ -77,7 +78,8 @@ class ArrayView(View):
         else:
             entries = self._under(part or "")
         if part and not entries and (sliced := self._sliced(part)):
-            yield Part(part, f"{sliced[0].array.type} {sliced[0].chosen.shape}")
+            table, _ = sliced
+            yield Part(part, f"{table.array.type} {table.chosen.shape}")
         elif part and not entries:
             raise self.no_such_part(part, (each.name for each in self._contents.entries))
         yield from (

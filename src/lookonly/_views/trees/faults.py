@@ -8,7 +8,7 @@ from lookonly._core.limits import DATA_DEPTH
 
 _BATCH = 256  # values whose children still fit the processor's cache
 # What parsers report only as an unexpected character, and the formats in which it is a fault.
-_SLIPS = (
+_MISTAKES = (
     (r"\s*```", "YAML TOML", "There is a Markdown code fence"),
     (r".*[:=,]\xa0| *\xa0", "JSON YAML TOML", "There is a no-break space where a space belongs"),
     (r" *\t", "YAML", "A line is indented with a tab"),
@@ -20,12 +20,12 @@ _SLIPS = (
 
 def malformed(path: str, kind: str, line: int, column: int, cause: str, written: str = "") -> LookError:
     """`written` is the text at that line, if it is at hand."""
-    slips = (
-        slip
-        for pattern, kinds, slip in _SLIPS
+    mistakes = (
+        mistake
+        for pattern, kinds, mistake in _MISTAKES
         if kind in kinds and re.search(f"(?m)^(?:{pattern})", written[:1000])
     )
-    cause = ". ".join(filter(None, (cause.rstrip("."), next(slips, ""))))
+    cause = ". ".join(filter(None, (cause.rstrip("."), next(mistakes, ""))))
     return LookError(
         "bad_format",
         f"{path} is not valid {kind} at line {line}, column {column}: {cause}. It can still be read as text.",

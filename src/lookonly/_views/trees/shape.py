@@ -118,12 +118,15 @@ def _inner_fields(field: _Field, most_keys: int) -> list[_Field | int]:
     if total > most_keys:
         groups = groups[: _KEYS_OF_MANY - 1] + groups[_KEYS_OF_MANY - 1 :][-1:]
     inner: list[_Field | int] = [
-        _Field(found, f"in {len(found):,} of {len(objects):,}" * (len(found) < len(objects)), field.is_sample)
-        for found in groups
+        _Field(found, _presence(len(found), len(objects)), field.is_sample) for found in groups
     ]
     if groups and total > len(groups):
         inner.insert(-1, total - len(groups))
     return inner + _merged_items(field)
+
+
+def _presence(count: int, total: int) -> str:
+    return f"in {count:,} of {total:,}" if count < total else ""
 
 
 def _merged_items(field: _Field) -> list[_Field]:
@@ -134,10 +137,13 @@ def _merged_items(field: _Field) -> list[_Field]:
     if not any(isinstance(item[0], list | dict) for item in items):
         return []
     total = sum(_length(each[0]) for each in arrays)
-    some = f"a sample, the first {len(items):,} of " if len(items) < total else "all " * (len(arrays) == 1)
-    pooled = f", pooled from {len(arrays):,} {'sampled' if field.is_sample else 'such'} arrays"
-    remark = f"shape of {some}{total:,} items{pooled * (len(arrays) > 1)}"
-    return [_Field(items, remark * (total > 1), field.is_sample or len(items) < total)]
+    some = f"a sample, the first {len(items):,} of " if len(items) < total else ""
+    if len(arrays) == 1:
+        remark = f"shape of {some or 'all '}{total:,} items"
+    else:
+        which = "sampled" if field.is_sample else "such"
+        remark = f"shape of {some}{total:,} items, pooled from {len(arrays):,} {which} arrays"
+    return [_Field(items, remark if total > 1 else "", field.is_sample or len(items) < total)]
 
 
 def _worth_opening(fields: list[_Field]) -> list[_Field]:
@@ -179,7 +185,7 @@ def _describe(field: _Field) -> str:
     facts = [_type_names(values)]
     if isinstance(example, dict):
         keys = _lengths([each for each in values if isinstance(each, dict)], "key")
-        facts.append(keys if field.inner or not example else f"{keys}: {_glimpse(example)}")
+        facts.append(keys if field.inner or not example else f"{keys}: {_preview(example)}")
     elif isinstance(example, list):
         arrays = [each for each in values if isinstance(each, list)]
         facts.append(_lengths(arrays, "item"))
@@ -212,7 +218,7 @@ def _length(container: Any) -> int:
     return container.total if isinstance(container, SomeItems | SomeKeys) else len(container)
 
 
-def _glimpse(members: dict[Any, Any]) -> str:
+def _preview(members: dict[Any, Any]) -> str:
     shown = (
         key_text(key) + ("" if isinstance(value, list | dict) else f"={_literal(value, 24)}")
         for key, value in islice(members.items(), 30)

@@ -40,7 +40,7 @@ def _declared(node: Node) -> tuple[str, bool]:
     if word and re.match(r"\W", operator) and not owner[-1:].isalnum() and not owner.endswith("_"):
         name = operator.strip()
         name = name.partition("(")[0].strip() or "()"
-        return _dotted(owner) + word + " " * name[0].isalpha() + name, True
+        return _dotted(owner) + word + (f" {name}" if name[0].isalpha() else name), True
     return _dotted(text_of(declarator)), is_function
 
 
@@ -56,7 +56,7 @@ def _function(node: Node) -> Definition | None:
     if not is_function:
         return _record(node)
     if name.isupper() and node.child_by_field_name("type") is None:
-        # A macro such as TEST(Suite, Name) is told from its fellows by its arguments.
+        # A macro such as TEST(Suite, Name) is told from others of its name by its arguments.
         return Definition(" ".join(field_text(node, "declarator").split()), "function", body)
     return Definition(name, "function", body)
 
