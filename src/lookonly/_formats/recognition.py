@@ -43,7 +43,7 @@ _DOCUMENT_SUFFIXES = suffixes_of("pdf", "document", "slides", "spreadsheet")
 
 
 def view_of(file: File, mode: str = "auto", encoding: str | None = None) -> View:
-    """Return the view that `read` shows in this mode. For an archive, see `as_folder` first."""
+    """Return the view that `read` shows in this mode. For an archive, see `opening.view_or_archive`."""
     if mode == "bytes":
         return BinaryView(file, is_asked_for=True)
     file = decompressed(file)

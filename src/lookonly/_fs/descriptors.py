@@ -83,7 +83,8 @@ def acquire(name: str, flags: int, dir_fd: int | None = None) -> int:
 
 def release(fd: int) -> None:
     """Close a descriptor, now or once that is harmless."""
-    if sys.platform == "win32" or fd not in _names:  # a worker is sent its descriptors, and holds no locks
+    # A worker is sent its descriptors, and holds no locks.
+    if _owns_process or sys.platform == "win32" or fd not in _names:
         close(fd)
         return
     if time.monotonic() > _next_survey:
