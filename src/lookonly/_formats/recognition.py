@@ -5,6 +5,7 @@ A format's module is imported only when a file needs it.
 
 import io
 import re
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 
@@ -22,16 +23,16 @@ from lookonly._views.spec import FormatSpec
 from lookonly._views.view import TextView, View
 
 _SIGNED = [spec for spec in FORMATS if spec.module and spec.signatures]
+_SIGNATURES = {
+    offset: tuple(magic for spec in _SIGNED if spec.offset == offset for magic in spec.signatures)
+    for offset in {spec.offset for spec in _SIGNED}
+}
 _OPENED = [spec for spec in FORMATS if spec.openings]
 _NOTEBOOK_KEYS = (b"cells", b"metadata", b"nbformat", b"nbformat_minor")
 _NOTEBOOK_SIGNS = (b'"nbformat"', b'"execution_count"', b'"cell_type": "markdown"', b'"cell_type":"markdown"')
 
-# A signature, a notebook's brace, or the first line of an email or mailbox.
-_TELLING_OPENING = re.compile(
-    b"|".join({b"." * spec.offset + re.escape(magic) for spec in _SIGNED for magic in spec.signatures})
-    + rb"|[\xef\xbb\xbf\s]*+(?:{|[\w-]++:|From )",
-    re.DOTALL,
-)
+# A notebook's brace, or the first line of an email or mailbox.
+_TELLING_OPENING = rb"[\xef\xbb\xbf\s]*+(?:{|[\w-]++:|From )"
 _TELLING_SUFFIXES = tuple(
     suffix
     for spec in FORMATS
@@ -81,7 +82,7 @@ def may_be_converted(name: str, data: bytes) -> bool:
     except LookError:
         return True  # opening the file reports it
     # A search asks this of every file in a tree, so one quick look clears nearly all of them.
-    if not (_TELLING_OPENING.match(data) or name.lower().endswith(_TELLING_SUFFIXES)):
+    if not (_telling_opening().match(data) or name.lower().endswith(_TELLING_SUFFIXES)):
         return False
     return bool(_signed_modules(name, data) or _converted_format(name, data) or is_mailbox(name, data))
 
@@ -117,12 +118,19 @@ def text_format(text: Text) -> FormatSpec:
     return UNKNOWN
 
 
+@cache
+def _telling_opening() -> re.Pattern[bytes]:
+    signatures = {b"." * spec.offset + re.escape(magic) for spec in _SIGNED for magic in spec.signatures}
+    return re.compile(b"|".join([*signatures, _TELLING_OPENING]), re.DOTALL)
+
+
 def _signed_modules(name: str, head: bytes) -> list[str | None]:
     # A byte-order mark or a server's headers may come before the signature of a PDF.
     named = by_suffix(name)
     if named.name == "PDF" and b"%PDF-" in head[:1024]:
         return ["pdf"]
-    signed = list(dict.fromkeys(spec.module for spec in _SIGNED if spec.signs(head)))
+    is_signed = any(head.startswith(signatures, offset) for offset, signatures in _SIGNATURES.items())
+    signed = list(dict.fromkeys(spec.module for spec in _SIGNED if spec.signs(head))) if is_signed else []
     return [named.module] if named.by_name and not signed else signed
 
 

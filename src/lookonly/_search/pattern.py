@@ -165,6 +165,10 @@ class Pattern:
             ) from None
 
 
+def with_lf(data: bytes) -> bytes:
+    return data.replace(b"\r\n", b"\n") if b"\r" in data else data
+
+
 @lru_cache(1)
 def _recent(text: str, regex: bool, ignore_case: bool, multiline: bool) -> Pattern:
     return Pattern(text, regex, ignore_case, multiline)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lookonly._core.deadline import checkpoint
 from lookonly._core.limits import MB
 from lookonly._fs.files import BLOCK, HEAD
-from lookonly._search.pattern import Pattern
+from lookonly._search.pattern import Pattern, with_lf
 from lookonly._search.skipping import Skipper
 from lookonly._text import Text
 from lookonly._views.view import Lines
@@ -16,7 +16,7 @@ PIECE = 4 * MB
 OVERLAP = 64 * 1024
 
 _WORTH_SKIPPING = 4 * MB
-_MISSES_BEFORE_SKIPPING = 2
+_BLOCKS_BEFORE_SKIPPING = 4  # in which a common pattern fills its page
 _EDGE = 4  # bytes at a cut that are only looked at, so that `^`, `$` and `\b` do not match there
 
 
@@ -68,13 +68,13 @@ class Runs:
         """Each read ends where a block of the line index does, so that a search also builds the index."""
         file, mark = text.file, text.encoding.mark
         literals = self._pattern.literals
-        can_skip = literals.are_ascii and file.fd is not None and file.size > _WORTH_SKIPPING
+        can_skip = file.fd is not None and file.size > _WORTH_SKIPPING
         skipper = Skipper(file, self._pattern) if can_skip else None
-        block, misses = (offset - mark) // BLOCK, 0
+        block = (offset - mark) // BLOCK
+        skips_from = block + _BLOCKS_BEFORE_SKIPPING
         while True:
-            if skipper and misses >= _MISSES_BEFORE_SKIPPING:
+            if skipper and block >= skips_from:
                 block, offset = self._skip(text, skipper, block, offset)
-                misses = 0
             block += 1
             wanted = mark + block * BLOCK - offset
             if wanted > 2 * BLOCK:  # a line longer than a block
@@ -82,10 +82,8 @@ class Runs:
                 return
             data = file.read_at(offset, wanted)
             end = len(data) if len(data) < wanted else data.rfind(b"\n") + 1
-            misses += 1
             if end and (not literals.are_ascii or literals.occur_in(data)):
-                misses = 0
-                yield Run(_with_lf(text.as_utf8(data[:end], offset)), _from(self.reached))
+                yield Run(with_lf(text.as_utf8(data[:end], offset)), _from(self.reached))
             if len(data) < wanted:
                 return
             self.reached = text.index.ends_before(block, data) + 1
@@ -96,11 +94,15 @@ class Runs:
         """Return the next block that may match, and where the line begins that reaches into it."""
         file, mark, literals = text.file, text.encoding.mark, self._pattern.literals
         edge, counted = mark + block * BLOCK, text.index.blocks_counted
-        if edge - offset > BLOCK or literals.occur_in(file.read_at(offset, edge - offset + literals.longest)):
+        if edge - offset > BLOCK:
             return block, offset
-        edge, counts = skipper.skip(edge, mark + counted * BLOCK)
+        if literals.are_ascii and literals.occur_in(file.read_at(offset, edge - offset + literals.longest)):
+            return block, offset
+        reached, counts = skipper.skip(edge, mark + counted * BLOCK)
+        if reached == edge:
+            return block, offset
         text.index.extend(counted, counts)
-        block = (edge - mark) // BLOCK
+        block = (reached - mark) // BLOCK
         self.reached = text.index.ends_before(block, b"") + 1
         return block, text.index.offset_of(self.reached) or mark
 
@@ -110,7 +112,7 @@ class Runs:
         for chunk in text.chunks(offset):
             chunk = chunk.replace("\r", "\n") if text.newline == "\r" else chunk
             if end := chunk.rfind("\n") + 1:
-                yield Run(_with_lf("".join([*held, chunk[:end]]).encode()), _from(number), column)
+                yield Run(with_lf("".join([*held, chunk[:end]]).encode()), _from(number), column)
                 number += chunk.count("\n")
                 self.reached = max(self.reached, number)
                 held, size, column = [], 0, 0
@@ -141,7 +143,3 @@ class Runs:
 
 def _from(number: int) -> range:
     return range(number, number + 2 * PIECE)
-
-
-def _with_lf(data: bytes) -> bytes:
-    return data.replace(b"\r\n", b"\n") if b"\r" in data else data

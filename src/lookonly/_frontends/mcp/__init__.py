@@ -1,5 +1,6 @@
 """The MCP server, on the official SDK. Only `lookonly serve` imports this package."""
 
+import gc
 import os
 import sys
 import threading
@@ -26,17 +27,30 @@ def claim_stdio() -> tuple[BinaryIO, BinaryIO]:
 
 
 def serve_stdio(kit: Toolkit, wire: tuple[BinaryIO, BinaryIO], *, fit_host: bool) -> None:
-    from lookonly._frontends.mcp import stdio
+    with _lasting_objects():
+        from lookonly._frontends.mcp import stdio
 
     with _then_exit():
         stdio.serve(kit, *wire, fit_host)
 
 
 def serve_http(kit: Toolkit, host: str, port: int, token: str, *, fit_host: bool) -> None:
-    from lookonly._frontends.mcp import http
+    with _lasting_objects():
+        from lookonly._frontends.mcp import http
 
     with _then_exit():
         http.serve(kit, host, port, token, fit_host)
+
+
+@contextmanager
+def _lasting_objects() -> Iterator[None]:
+    """Spare the garbage collector the SDK's classes, at the start and in every long call after it."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @contextmanager
