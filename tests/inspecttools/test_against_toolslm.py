@@ -1,4 +1,4 @@
-"""The same calls through toolslm and through us. docs/toolslm.md lists each difference held here."""
+"""The same calls through toolslm and through us. docs/compatibility.md lists each difference."""
 
 import inspect
 import json
