@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m uv pip install --quiet --python $(BIN)/python --comp
 WINDOWS := $(CURDIR)/.bench/windows
 WINE := WINEPREFIX="$(WINDOWS)/prefix" WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml,winedbg.exe= LC_ALL=C.UTF-8 wine
 
-.PHONY: demo test lint fuzz soak live-database oldest windows bench snapshots reference
+.PHONY: demo test lint fuzz soak live-database installs oldest windows bench snapshots reference
 
 demo: .venv/installed  ## Show the tools at work on real files.
 	@$(BIN)/python examples/demo.py
@@ -26,6 +26,9 @@ soak: .venv/installed-dev  ## Drive 10,000 calls from 16 callers through one ser
 
 live-database: .venv/installed-dev  ## Read a SQLite database for two minutes while it is written.
 	$(BIN)/python tests/live_database.py
+
+installs: .venv/installed-dev  ## Run the README on a wheel and on HEAD's git URL, with and without the extras.
+	LOOKONLY_INSTALLS=1 $(BIN)/pytest --verbose --capture no --timeout 900 tests/test_install.py -k fresh
 
 oldest: .venv/ready  ## Run the tests on the lower bounds of pyproject.toml.
 	$(BIN)/python -m uv venv --quiet --clear --python $(BIN)/python .bench/oldest

@@ -2,23 +2,29 @@
 
 import asyncio
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tomllib
-from pathlib import Path
+from importlib.metadata import PathDistribution
 
+import pyarrow.feather
 import pytest
+from manual import PROJECT, blocks, check_console, check_python, make_shop, training
 from mcp import Client, StdioServerParameters
+from PIL import Image, ImageDraw
 from servers import text_of
 
-PROJECT = Path(__file__).parents[1]
 UV = [sys.executable, "-m", "uv", "--quiet"]
+EXTRAS = "[data,ocr,s3]"
+EVERY_INSTALL = bool(os.environ.get("LOOKONLY_INSTALLS"))
+SLOW = pytest.mark.skipif(not EVERY_INSTALL, reason="`make installs` runs this")
 
 
 def wheel(folder):
     subprocess.run([*UV, "build", "--wheel", "--out-dir", folder, PROJECT], check=True)
-    return next(folder.glob("*.whl"))
+    return next(folder.glob("*.whl")).as_uri()
 
 
 def git_url(_folder):
@@ -51,22 +57,69 @@ def test_a_plain_install_resolves_from_wheels_alone(platform, python):
     assert resolved.returncode == 0, resolved.stderr
 
 
-@pytest.mark.parametrize("requirement", [wheel, git_url])
-def test_a_fresh_install_reads_and_serves(tmp_path, root, requirement):
+@pytest.mark.parametrize(
+    ("source", "extras"),
+    [
+        (wheel, ""),
+        pytest.param(git_url, "", marks=SLOW),
+        pytest.param(wheel, EXTRAS, marks=SLOW),
+        pytest.param(git_url, EXTRAS, marks=SLOW),
+    ],
+)
+def test_a_fresh_install_runs_the_readme_and_serves(tmp_path, source, extras):
     venv = tmp_path / "venv"
     subprocess.run([*UV, "venv", "--python", sys.executable, venv], check=True)
     # No dependency may need building, so no user needs a compiler.
-    binary_only = ["--only-binary", ":all:"] * (requirement is wheel)
-    subprocess.run([*UV, "pip", "install", "--python", venv, *binary_only, requirement(tmp_path)], check=True)
-    assert sum(path.lstat().st_size for path in venv.rglob("*")) < 260_000_000, "bytecode adds some 30 MB"
+    options = ["--only-binary", ":all:", "--no-binary", "lookonly"] if source is git_url else ["--no-build"]
+    # Bytecode, as pip writes it, counts toward the size, but is slow to make.
+    options += ["--compile-bytecode"] if EVERY_INSTALL and not extras else []
+    requirement = f"lookonly{extras} @ {source(tmp_path)}"
+    subprocess.run([*UV, "pip", "install", "--python", venv, *options, requirement], check=True)
+    programs = venv / ("Scripts" if os.name == "nt" else "bin")
+    command = str(programs / "lookonly")
+
     assert next(venv.rglob("lookonly/py.typed"))
+    assert under_the_gpl(venv) == []
+    if not extras:
+        size = sum(path.lstat().st_size for path in venv.rglob("*"))
+        print(f"A plain install takes {size / 1e6:.0f} MB.")
+        assert size < (300_000_000 if EVERY_INSTALL else 260_000_000)
 
-    (root / "a.py").write_text("def f():\n    pass\n")
-    command = str(venv / ("Scripts" if os.name == "nt" else "bin") / "lookonly")
-    assert subprocess.check_output([command, "read", "a.py"], cwd=root, text=True).endswith("pass\n[end]\n")
+    shop, readme = make_shop(tmp_path / "shop"), PROJECT / "README.md"
+    with training(tmp_path) as env:
+        for block in blocks(readme, "console").values():
+            check_console(block, shop, [command], env)
+    for block in blocks(readme, "python").values():
+        check_python(block, shop, tmp_path, programs / "python")
 
-    async def outline():
-        async with Client(StdioServerParameters(command=command, args=["serve", str(root)])) as client:
-            return await client.call_tool("outline", {"path": "a.py"})
+    pyarrow.feather.write_feather(pyarrow.table({"city": ["Oslo"]}), shop / "cities.arrow")
+    picture = Image.new("RGB", (600, 100), "white")
+    ImageDraw.Draw(picture).text((20, 20), "Invoice 1042", fill="black", font_size=48)
+    picture.save(shop / "scan.png")
 
-    assert "def f()" in text_of(asyncio.run(outline()))
+    async def talk():
+        async with Client(StdioServerParameters(command=command, args=["serve", str(shop)])) as client:
+            calls = [
+                {"path": "cart.py::Cart.total"},
+                {"path": "cities.arrow"},
+                {"path": "scan.png", "part": "text"},
+            ]
+            return [text_of(await client.call_tool("read", arguments)) for arguments in calls]
+
+    code, table, scan = asyncio.run(talk())
+    assert "def total" in code
+    assert ("Oslo" if extras else "lookonly[data]") in table
+    assert ("Invoice 1042" if extras else "lookonly[ocr]") in scan
+    assert any(venv.rglob("botocore/__init__.py")) == bool(extras)
+
+
+def under_the_gpl(venv):
+    """The installed packages whose metadata names the GPL or AGPL, with no other licence to choose."""
+    found = []
+    for package in map(PathDistribution, venv.rglob("*.dist-info")):
+        fields = package.metadata
+        declared = [fields.get("License-Expression", ""), fields.get("License", "").partition("\n")[0]]
+        for licence in [*declared, *fields.get_all("Classifier", [])]:
+            if all(re.search(r"\bA?GPL|GNU (Affero )?General", choice) for choice in licence.split(" OR ")):
+                found.append(package.name)
+    return found
