@@ -40,9 +40,7 @@ JOBS = {
 }
 variables = {
     "settings": {"host": "localhost", "password": "hunter2"},
-    "steps": [
-        {"step": step, "loss": 1 / step if step < 70 else 2.0 ** (step - 70)} for step in range(1, 101)
-    ],
+    "steps": [{"step": step, "loss": max(1 / step, 2.0 ** (step - 70))} for step in range(1, 101)],
 }
 
 with TemporaryDirectory() as folder, Toolkit(make_shop(Path(folder, "shop")), namespace=variables) as kit:

@@ -99,12 +99,8 @@ def test_a_fresh_install_runs_the_readme_and_serves(tmp_path, source, extras):
 
     async def talk():
         async with Client(StdioServerParameters(command=command, args=["serve", str(shop)])) as client:
-            calls = [
-                {"path": "cart.py::Cart.total"},
-                {"path": "cities.arrow"},
-                {"path": "scan.png", "part": "text"},
-            ]
-            return [text_of(await client.call_tool("read", arguments)) for arguments in calls]
+            paths = ["cart.py::Cart.total", "cities.arrow", "scan.png::text"]
+            return [text_of(await client.call_tool("read", {"path": path})) for path in paths]
 
     code, table, scan = asyncio.run(talk())
     assert "def total" in code
