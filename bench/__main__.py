@@ -1,7 +1,7 @@
 import argparse
 import sys
 
-from bench import context_cost, git, inputs, logs, peers, ranking, report, tables, workloads
+from bench import git, inputs, logs, peers, ranking, report, tables, workloads
 
 GROUPS = {
     "serving": workloads.serving,
@@ -19,11 +19,11 @@ GROUPS = {
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m bench", description="Measure lookonly beside its peers.")
-    parser.add_argument("groups", nargs="*", help=f"any of {', '.join(GROUPS)}, context; by default all")
+    parser.add_argument("groups", nargs="*", help=f"any of {', '.join(GROUPS)}; by default all")
     parser.add_argument("--publish", action="store_true", help="rewrite the figures and the chart in docs/")
     arguments = parser.parse_args()
-    chosen = arguments.groups or [*GROUPS, "context"]
-    if unknown := set(chosen) - {*GROUPS, "context"}:
+    chosen = arguments.groups or list(GROUPS)
+    if unknown := set(chosen) - set(GROUPS):
         parser.error(f"there is no group {unknown.pop()}")
     if arguments.publish and arguments.groups:
         parser.error("--publish takes a whole run")
@@ -35,14 +35,11 @@ def main():
     sections = [report.conditions(peers.versions())]
     print(sections[0], report.HEADING, sep="\n\n")
     comparisons = []
-    for group in filter(GROUPS.__contains__, chosen):
+    for group in chosen:
         for comparison in GROUPS[group]():
             comparisons.append(comparison)
             print(report.rows_of(comparison), flush=True)
     sections.append("\n".join([report.HEADING, *map(report.rows_of, comparisons)]))
-    if "context" in chosen:
-        sections.append(context_cost.table())
-        print("", sections[-1], sep="\n")
     if arguments.publish:
         report.publish(sections, comparisons)
 
