@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import time
 
 from jupyter_client import BlockingKernelClient
 
@@ -17,7 +18,9 @@ def main():
     client = BlockingKernelClient(connection_file=os.environ["KERNEL_FILE"])
     client.load_connection_file()
     client.start_channels()
-    client.get_iopub_msg(timeout=30)  # the kernel's welcome: output sent before it would be lost
+    while not client.iopub_channel.msg_ready():  # output sent before we have subscribed would be lost
+        control(client, "kernel_info_request")
+        time.sleep(0.02)
     subshell = control(client, "create_subshell_request")["subshell_id"]
     request = client.session.msg("execute_request", {"code": code, "silent": False, "store_history": False})
     request["header"]["subshell_id"] = subshell

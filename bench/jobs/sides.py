@@ -27,10 +27,11 @@ class Lookonly:
     """A server for each job, from this checkout's source, with the job's folder as its root."""
 
     def __init__(self, run, stack):
-        self.run, self.stack, self.clients = run, stack, {}
+        self.run, self.stack, self.clients, self.folders = run, stack, {}, {}
         self.portal = stack.enter_context(start_blocking_portal())
 
     def open(self, job, folder, kernel):
+        self.folders[job] = str(folder)
         words = ["-m", "lookonly", "serve", folder, "--python", PYTHON]
         words += ["--kernel", kernel.connection_file] if kernel else []
         server = StdioServerParameters(
@@ -50,14 +51,15 @@ class Lookonly:
         try:
             result = self.portal.call(self.clients[job].call_tool, words[0], arguments)
         except MCPError as error:
-            return f"error: {error}"
+            return str(error)
         return "\n".join(getattr(block, "text", "[a picture, not shown here]") for block in result.content)
 
     def describe(self):
         """What a host would show, each piece once, with the jobs that it holds for if not all."""
         pieces = {}
         for job, client in self.clients.items():
-            pieces.setdefault(f"Server instructions: {client.instructions or 'none'}", []).append(job)
+            instructions = (client.instructions or "none").replace(self.folders[job], "<the job's folder>")
+            pieces.setdefault(f"Server instructions: {instructions}", []).append(job)
             for tool in self.portal.call(client.list_tools).tools:
                 pieces.setdefault(tool.model_dump_json(by_alias=True, exclude_none=True), []).append(job)
         shown = [
