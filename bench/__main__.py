@@ -1,13 +1,14 @@
 import argparse
 import sys
 
-from bench import git, inputs, logs, peers, ranking, report, tables, workloads
+from bench import git, inputs, library, logs, peers, ranking, report, tables, workloads
 
 GROUPS = {
     "serving": workloads.serving,
     "log": workloads.large_log,
     "levels": logs.counting,
     "search": workloads.searching,
+    "library": library.library,
     "ranked": ranking.ranking,
     "data": workloads.large_data,
     "tables": tables.tables,
@@ -32,16 +33,17 @@ def main():
 
     peers.install()
     inputs.make()
-    sections = [report.conditions(peers.versions())]
-    print(sections[0], report.HEADING, sep="\n\n")
+    conditions = report.conditions(peers.versions())
+    print(conditions, report.HEADING, sep="\n\n")
     comparisons = []
     for group in chosen:
         for comparison in GROUPS[group]():
             comparisons.append(comparison)
-            print(report.rows_of(comparison), flush=True)
-    sections.append("\n".join([report.HEADING, *map(report.rows_of, comparisons)]))
+            print(report.row_of(comparison), flush=True)
+    report.write_rows(comparisons, peers.SCRATCH / "rows.csv")
+    print("\nEvery contender's figures are in .bench/rows.csv.")
     if arguments.publish:
-        report.publish(sections, comparisons)
+        report.publish(conditions, comparisons)
 
 
 main()

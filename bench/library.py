@@ -1,5 +1,6 @@
 """Search of 500 PDF and Office files: the first time, and again."""
 
+import math
 import random
 import re
 import sysconfig
@@ -32,29 +33,35 @@ def library():
     converter.chmod(0o755)
     expected = [f"{number:03}." for number in _WITH_NEEDLE]
     with our_server() as ours:
-        first, _ = _searches(ours, _written("reports", pages=10))
-        contenders = {
-            "lookonly": first,
-            "pdfgrep, the 250 PDFs alone": cold("pdfgrep", "-rn", _NEEDLE, "reports"),
-            "`rg --pre` with pdftotext and pandoc": cold(
-                "rg", "-n", "--no-ignore", "--pre", converter, _NEEDLE, "reports"
-            ),
-        }
-        found = dict.fromkeys(contenders, expected) | {"pdfgrep, the 250 PDFs alone": ["100.pdf", "494.pdf"]}
+        folder = _written("reports", pages=10)
+        ripgrep = "rg", "-n", "--no-ignore", "--pre", converter, _NEEDLE, "reports"
+        contenders = {"lookonly": _searches(ours, folder)[0], "`rg --pre`, pdftotext, pandoc": cold(*ripgrep)}
         work = "First search of 500 PDF and Office files"
-        yield compare(work, contenders, found, rounds=3, target=1 / 3, in_chart="Search of 500 documents")
+        yield compare(work, contenders, expected, rounds=3, target=1 / 3, in_chart="Search of 500 documents")
+        contenders = {
+            "lookonly": _searches(ours, folder, glob="*.pdf")[0],
+            "`rg --pre`, pdftotext": cold(*ripgrep, "--glob", "*.pdf"),
+            "pdfgrep": cold("pdfgrep", "-rn", _NEEDLE, "reports"),
+        }
+        work = "First search of the 250 PDFs among them"
+        yield _best_peer_first(compare(work, contenders, ["100.pdf", "494.pdf"], rounds=3, target=1 / 3))
     with our_server() as ours:
         first, again = _searches(ours, _written("books", pages=125))
         contenders = {"lookonly, the first time": first, "lookonly": again}
-        measured = compare(
-            "The same again, with 200 MB of text in them", contenders, expected, rounds=1, target=0.1
-        )
+        work = "Second search of 500 documents with 200 MB of text"
+        measured = compare(work, contenders, expected, rounds=1, target=0.1, in_chart="")
         yield measured._replace(results=dict(reversed(measured.results.items())))
 
 
-def _searches(server, folder):
+def _best_peer_first(comparison):
+    ours, *peers = comparison.results.items()
+    peers.sort(key=lambda peer: math.inf if isinstance(peer[1], str) else peer[1].wall)
+    return comparison._replace(results=dict([ours, *peers]))
+
+
+def _searches(server, folder, **options):
     def whole():
-        return server.call_to_the_end("search", pattern=_NEEDLE, path=folder.name)
+        return server.call_to_the_end("search", pattern=_NEEDLE, path=folder.name, **options)
 
     def afresh():
         for path in folder.iterdir():

@@ -23,6 +23,7 @@ class Comparison(NamedTuple):
     """`results` holds lookonly first, then the baseline of the `target`. A string is a failure.
 
     `target` is the most that lookonly's time by the clock may be, as a multiple of the baseline's.
+    A row with `in_chart` is a headline, and has a bar of that name unless the name is empty.
     """
 
     work: str

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,7 +15,7 @@ THEIRS = SCRATCH / "peers" / "bin"
 _REFERENCE = SCRATCH / "node" / "node_modules" / "@modelcontextprotocol" / "server-filesystem"
 REFERENCE_SERVER = ["node", _REFERENCE / "dist" / "index.js"]
 
-# The second row is also what `source` and the questions look at, so their answers depend on these versions.
+# The second row is also what `source` looks at, so its answers depend on these versions.
 _PACKAGES = [
     *[
         "markitdown[pdf,docx,pptx,xlsx,xls]==0.1.10",
@@ -32,6 +33,8 @@ _PACKAGES = [
         "ipykernel",
     ],
 ]
+_PROGRAMS = {"rg": "ripgrep", "pdfgrep": "pdfgrep", "pdftotext": "poppler", "pandoc": "pandoc"}
+_VERSION_FLAGS = {"rg": "-V", "pdfgrep": "-V", "pdftotext": "-v", "pandoc": "-v", "git": "--version"}
 _UV = [sys.executable, "-m", "uv", "--quiet"]
 
 
@@ -44,22 +47,14 @@ def install():
     if not _REFERENCE.exists():
         server = "@modelcontextprotocol/server-filesystem@2026.8.31"
         _run("npm", "install", "--silent", "--ignore-scripts", "--prefix", SCRATCH / "node", server)
-    # conda-forge has the newest ripgrep; a distribution's is often years old.
-    if shutil.which("micromamba") and not (SCRATCH / "ripgrep").exists():
-        _run(
-            "micromamba",
-            "create",
-            "--quiet",
-            "--yes",
-            "-p",
-            SCRATCH / "ripgrep",
-            "-c",
-            "conda-forge",
-            "ripgrep",
-        )
-    os.environ["PATH"] = f"{SCRATCH / 'ripgrep' / 'bin'}{os.pathsep}{os.environ['PATH']}"
-    if not shutil.which("rg"):
-        sys.exit("The benchmark needs ripgrep: install it, or micromamba to fetch it.")
+    # conda-forge has the newest of these; a distribution's are often years old.
+    programs = SCRATCH / "programs"
+    if shutil.which("micromamba") and not programs.exists():
+        channel = "--override-channels", "--channel", "conda-forge"
+        _run("micromamba", "create", "--quiet", "--yes", "--prefix", programs, *channel, *_PROGRAMS.values())
+    os.environ["PATH"] = f"{programs / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    if missing := [package for command, package in _PROGRAMS.items() if not shutil.which(command)]:
+        sys.exit(f"The benchmark needs {', '.join(missing)}: install that, or micromamba to fetch it.")
     # Idle threads of a numerical library spin, and would be charged to the peer.
     os.environ |= {
         "OMP_NUM_THREADS": "1",
@@ -74,9 +69,14 @@ def versions():
     return [
         f"reference server {json.loads((_REFERENCE / 'package.json').read_text())['version']}",
         f"Node.js {_output('node', '--version').strip().lstrip('v')}",
-        " ".join(_output("rg", "--version").split()[:2]),
+        *(f"{name} {_version_of(name, flag)}" for name, flag in _VERSION_FLAGS.items()),
         *(f"{package['name']} {package['version']}" for package in listing if package["name"] in wanted),
     ]
+
+
+def _version_of(*command):
+    printed = subprocess.check_output(command, text=True, stderr=subprocess.STDOUT)
+    return re.search(r"\d+(\.\d+)+", printed)[0]
 
 
 def _run(*command):

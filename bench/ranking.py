@@ -25,7 +25,7 @@ def ranking():
         contenders = {"lookonly": search, "lookonly, the first time": afresh}
         search()
         yield compare(
-            "Ranked search of 1,000 DOCX files, again", contenders, "0500.docx", rounds=3, target=0.1
+            "Second ranked search of 1,000 DOCX files", contenders, "0500.docx", rounds=3, target=0.1
         )
 
 

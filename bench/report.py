@@ -1,5 +1,6 @@
-"""Writes comparisons as a Markdown table and as a chart."""
+"""Writes comparisons as a Markdown table, a chart and CSV."""
 
+import csv
 import math
 import os
 import platform
@@ -10,10 +11,7 @@ from pathlib import Path
 
 from bench.peers import PROJECT
 
-HEADING = (
-    "| Work | Contender | CPU | Wall | Peak memory | Reply | lookonly ÷ it | Target |\n"
-    "| --- | --- | --: | --: | --: | --: | --: | --- |"
-)
+HEADING = "| Work | lookonly | Beside | Ratio | Target | CPU | Memory |\n| --- | --: | --- | --: | --- | --: | --: |"
 
 
 def conditions(versions):
@@ -25,28 +23,40 @@ def conditions(versions):
     )
 
 
-def rows_of(comparison):
-    ours = next(iter(comparison.results.values()))
-    rows = []
-    for index, (name, result) in enumerate(comparison.results.items()):
-        cells = [comparison.work * (index == 0), name]
-        if isinstance(result, str):
-            cells += [result.replace("|", "\\|"), "", "", "", "", ""]
-        else:
-            ratio = None if index == 0 or isinstance(ours, str) else ours.wall / result.wall
-            cells += [
-                _time(result.cpu),
-                _time(result.wall),
-                size(result.peak),
-                size(len(result.reply.encode())),
-            ]
-            cells.append("" if ratio is None else _ratio(ratio))
-            target = comparison.target if index == 1 else None
-            cells.append(
-                f"≤ {target:.3g}: {'met' if ratio and ratio <= target else '**missed**'}" if target else ""
-            )
-        rows.append(f"| {' | '.join(cells)} |")
-    return "\n".join(rows)
+def row_of(comparison):
+    """lookonly beside its baseline, by the clock."""
+    ours, theirs, *_ = comparison.results.values()
+    baseline = list(comparison.results)[1].removeprefix("lookonly, ")
+    if failure := next((each for each in (ours, theirs) if isinstance(each, str)), None):
+        return f"| {comparison.work} | | {baseline} | | **failed**: {failure.replace('|', ' ')} | | |"
+    verdict = "**missed**" if _is_missed(comparison) else "met"
+    cells = [
+        comparison.work,
+        _time(ours.wall),
+        baseline,
+        _ratio(ours.wall / theirs.wall),
+        f"{comparison.target:.3g}, {verdict}" if comparison.target else "",
+        _time(ours.cpu),
+        size(ours.peak),
+    ]
+    return f"| {' | '.join(cells)} |"
+
+
+def write_rows(comparisons, path):
+    """Every contender's own figures, as CSV."""
+    with path.open("w", newline="") as file:
+        table = csv.writer(file, lineterminator="\n")
+        table.writerow(
+            ["work", "contender", "wall_ms", "cpu_ms", "peak_mb", "reply_bytes", "target", "failure"]
+        )
+        for work, results, target, _ in comparisons:
+            for index, (name, result) in enumerate(results.items()):
+                figures, failure = [""] * 4, result
+                if not isinstance(result, str):
+                    times = [round(seconds * 1000, 3) for seconds in (result.wall, result.cpu)]
+                    figures, failure = [*times, result.peak >> 20, len(result.reply.encode())], ""
+                limit = f"{target:.3g}" if target and index == 1 else ""
+                table.writerow([work.replace("`", ""), name.replace("`", ""), *figures, limit, failure])
 
 
 def size(count):
@@ -55,14 +65,24 @@ def size(count):
     return f"{count / 1024:.1f} KB" if count < 1 << 20 else f"{count / (1 << 20):,.0f} MB"
 
 
-def publish(sections, comparisons):
-    """Fill the marked places of docs/benchmarks.md in order, and draw docs/benchmarks.svg."""
-    page, remaining = PROJECT / "docs" / "benchmarks.md", iter(sections)
+def publish(conditions, comparisons):
+    """Write the headline rows and each miss into docs/benchmarks.md, with the chart and all rows beside it."""
+    shown = [each for each in comparisons if each.in_chart is not None or _is_missed(each)]
+    others = sum(bool(each.target) for each in comparisons if each not in shown)
+    rest = f"{others} further targets are met. [benchmarks.csv](benchmarks.csv) has every row and contender."
+    text = "\n".join([conditions, "", HEADING, *map(row_of, shown), "", rest])
+    page = PROJECT / "docs" / "benchmarks.md"
     marked = r"(?s)(<!-- measured -->\n).*?(<!-- /measured -->)"
-    page.write_text(
-        re.sub(marked, lambda match: f"{match[1]}{next(remaining)}\n{match[2]}", page.read_text())
-    )
+    page.write_text(re.sub(marked, lambda match: f"{match[1]}{text}\n{match[2]}", page.read_text()))
     page.with_suffix(".svg").write_text(_chart([each for each in comparisons if each.in_chart]))
+    write_rows(comparisons, page.with_suffix(".csv"))
+
+
+def _is_missed(comparison):
+    ours, theirs, *_ = comparison.results.values()
+    if isinstance(ours, str) or isinstance(theirs, str):
+        return True
+    return bool(comparison.target) and ours.wall > comparison.target * theirs.wall
 
 
 def _time(seconds):

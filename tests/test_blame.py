@@ -108,7 +108,10 @@ for path in (sys.argv[1] + "/a.pdf", sys.argv[2] + "/notes.txt"):
 
 @pytest.mark.parametrize(
     ("requirement", "command"),
-    [("pypdfium2>=5", "--force-reinstall pypdfium2"), ("pypdfium2>=5; extra == 'data'", "'lookonly[data]'")],
+    [
+        ("pypdfium2>=5", "--force-reinstall pypdfium2"),
+        ("pypdfium2>=5; extra == 'data'", "'.[data]' in lookonly's clone"),
+    ],
 )
 def test_a_library_that_will_not_load_is_named_with_the_way_to_mend_it(target, root, requirement, command):
     (target / "pypdfium2" / "__init__.py").write_text("import ctypes; ctypes.CDLL('absent.so')")

@@ -104,8 +104,8 @@ def test_a_fresh_install_runs_the_readme_and_serves(tmp_path, source, extras):
 
     code, table, scan = asyncio.run(talk())
     assert "def total" in code
-    assert ("Oslo" if extras else "lookonly[data]") in table
-    assert ("Invoice 1042" if extras else "lookonly[ocr]") in scan
+    assert ("Oslo" if extras else ".[data]") in table
+    assert ("Invoice 1042" if extras else ".[ocr]") in scan
     assert any(venv.rglob("botocore/__init__.py")) == bool(extras)
 
 

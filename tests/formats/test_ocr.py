@@ -26,7 +26,7 @@ def test_without_the_extra_a_picture_is_left_out_and_the_extra_named(kit, root):
     assert "ocr extra" in kit.search("notice")
     error = failure(kit, "read", path="a.png", part="text")
     assert error.kind == "unavailable"
-    assert "lookonly[ocr]" in error.message
+    assert ".[ocr]" in error.message
 
 
 @pytest.mark.parametrize("angle", [0, 90, 180, 273])
@@ -87,7 +87,7 @@ def scanned_page(stamp=None):
 def test_without_the_extra_a_stamped_scan_is_named_as_not_searched(kit, root):
     (root / "a.pdf").write_bytes(pdf_of(scanned_page("EX-00172")))
     assert "scanned text" in kit.search("written notice")
-    assert "lookonly[ocr]" in kit.read("a.pdf")
+    assert ".[ocr]" in kit.read("a.pdf")
 
 
 def test_a_stamped_scan_is_read_and_searched_with_its_stamp_once(ocr, kit, root):

@@ -9,7 +9,7 @@ import sys
 from traceback import walk_tb
 
 from lookonly._core.errors import LookError
-from lookonly._core.wording import shortened
+from lookonly._core.wording import install_command, shortened
 
 _READERS = ("lookonly._formats.", "lookonly._fs.", "lookonly._views.", "lookonly._worker.")
 _STANDARD_PARSERS = re.compile(
@@ -64,9 +64,6 @@ def _mend(library: str) -> str:
         name = re.split(r"[^\w.-]", line)[0]
         if library.lower() in name.lower().replace("-", "_"):
             extra = re.search(r"extra *== *.([\w-]+)", line)
-            commands.append((len(name), f"'lookonly[{extra[1]}]'" if extra else f"--force-reinstall {name}"))
-    return (
-        f"Have the operator run: pip install {min(commands)[1]}"
-        if commands
-        else "Have the operator install it."
-    )
+            command = install_command(extra[1]) if extra else f"pip install --force-reinstall {name}"
+            commands.append((len(name), command))
+    return f"Have the operator run: {min(commands)[1]}" if commands else "Have the operator install it."

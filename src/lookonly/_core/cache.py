@@ -1,4 +1,4 @@
-"""The process's one cache: in memory, capped in size, least recently used out first."""
+"""A cache: in memory, capped in size, least recently used out first."""
 
 import threading
 import time

@@ -38,6 +38,11 @@ def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
+def install_command(extra: str) -> str:
+    """By path, since in an index the project's name could be a stranger's package."""
+    return f"pip install '.[{extra}]' in lookonly's clone"
+
+
 def escape_name(name: str) -> str:
     r"""Write control characters and undecodable bytes as `\xNN`, one escape a byte.
 

@@ -4,12 +4,13 @@ from collections.abc import Callable, Hashable
 from importlib.util import find_spec
 
 from lookonly._core.cache import CACHE, weigh_lines
+from lookonly._core.wording import install_command
 from lookonly._formats.ocr.engine import LONGEST_SIDE, Reading, read_picture
 from lookonly._views.omissions import Omission
 
 __all__ = ["INSTALL", "LONGEST_SIDE", "MARK", "Reading", "cached", "doubts", "is_installed", "read_picture"]
 
-INSTALL = "pip install 'lookonly[ocr]'"
+INSTALL = install_command("ocr")
 MARK = "read by OCR, which can err, and knows only Latin and Chinese characters"
 
 

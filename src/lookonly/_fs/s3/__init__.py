@@ -3,6 +3,7 @@
 from importlib.util import find_spec
 
 from lookonly._core.errors import LookError
+from lookonly._core.wording import install_command
 from lookonly._fs.folders import Folder, Parts
 from lookonly._fs.spelling import STORE_SCHEME
 
@@ -18,7 +19,7 @@ def open_root(url: str, path: str, parts: Parts) -> Folder:
             "The store's address goes in AWS_ENDPOINT_URL, and credentials in the usual AWS variables.",
         )
     if find_spec("botocore") is None:
-        raise LookError("unavailable", f'the root {url} needs an extra: pip install "lookonly[s3]".')
+        raise LookError("unavailable", f"the root {url} needs an extra: {install_command('s3')}.")
     from lookonly._fs.s3.bucket import Bucket
     from lookonly._fs.s3.folders import PrefixFolder
 
