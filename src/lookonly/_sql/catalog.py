@@ -14,7 +14,7 @@ from lookonly._fs.files import FileChanged, suffix_of
 from lookonly._fs.prefetch import prefetching
 from lookonly._fs.spelling import is_absolute
 from lookonly._fs.walk import Omissions, Walk
-from lookonly._sql.readers import FLAGS
+from lookonly._sql.readers import FOR_ANY_FORMAT
 from lookonly._views.spec import FormatSpec
 from lookonly._views.tables.quoting import literal
 from lookonly._views.tables.table import Options, Table
@@ -23,8 +23,8 @@ from lookonly._views.view import NotATable, TextView, View
 _MOST_FILES = 10_000
 _MOST_HELD_OPEN = 100
 _MOST_LISTED = 200
-_OBEYED_HERE = (*FLAGS, "encoding", "sheet")
-_FROM_PATH = ("filename", "hive_partitioning")
+_OBEYED_HERE = (*FOR_ANY_FORMAT, "encoding", "sheet")
+_FOR_UNITING = ("filename", "hive_partitioning", "union_by_name")
 _DEEPER = "** goes into subfolders."
 _MAGIC = r"[*?\[]|\{.*,.*\}"
 
@@ -282,11 +282,11 @@ def _table_in(view: View, part: str, options: Options) -> Table:
     table = (view.listed_table(part) or view.unlisted_table(part)) if part else view.main_table()
     if table is not None:
         if unknown := [name for name in options if name not in (*table.options, *_OBEYED_HERE)]:
-            known = listed([*table.options, *FLAGS])
+            known = listed([*table.options, *FOR_ANY_FORMAT])
             raise LookError(
                 "bad_argument", f"{table.label} is {table.kind}, which takes no {unknown[0]}, only {known}."
             )
-        return table.with_options({name: options[name] for name in options if name not in _FROM_PATH})
+        return table.with_options({name: options[name] for name in options if name not in _FOR_UNITING})
     path, names = view.file.path, [each.name for each in view.tables() if each.name]
     if not view.tables():
         raise NotATable(view)

@@ -60,7 +60,7 @@ class Query:
             name = names[0]
             while any(name.lower() == table.name.lower() for table in self.tables.values()):
                 name += "_"
-            implied = {"filename": "true"} if named else {}
+            implied = {"filename": "filename"} if named else {}
             self.tables[key] = Relation(self.engine, name, opened, {**implied, **options})
         return self.tables[key]
 
@@ -128,6 +128,9 @@ class Query:
         for text, owners in on_files.items():
             prefix = "" if is_alone else f"{listed((label for label, _ in owners), 2)}: "
             files.append(f"{prefix}{text} {owners[0][1]}".rstrip())
+        for table in self.tables.values():
+            if dropped := listed(table.source.dropped):
+                files.append(f"union_by_name=false left out what the first file lacks: {dropped}.")
         columns = [table.note_on(name) for table, name in self._used()]
         if statement.describes and not all(table.is_surveyed for table in self.tables.values()):
             files.append("Types are from the first rows. A query widens any that later rows do not fit.")

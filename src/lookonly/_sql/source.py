@@ -4,6 +4,8 @@ import re
 from itertools import groupby
 from urllib.parse import unquote
 
+from lookonly._core.errors import LookError
+from lookonly._core.wording import listed, shortened
 from lookonly._sql.pushdown import total_name
 from lookonly._views.tables.quoting import identifier, literal
 from lookonly._views.tables.request import Request
@@ -20,6 +22,7 @@ class Source:
         holds: What each column holds, by name.
         own_width: How many of the columns of a lone scan are its own, and do not come from its path.
         is_narrowed: Whether a scan has taken a request, and so may give NULL for a column not asked for.
+        dropped: The columns of later files that are left out, if the first file alone decides.
     """
 
     def __init__(self, scans: list[Scan], options: Options) -> None:
@@ -27,7 +30,9 @@ class Source:
         self.holds: dict[str, Holds] = {}
         self.own_width = 0
         self.is_narrowed = False
-        self._has_filename = flag_option(options, "filename")
+        self.dropped: list[str] = []
+        self._filename = options.get("filename", "")
+        self._follows_first = flag_option(options, "union_by_name") is False
         self._has_partitions = flag_option(options, "hive_partitioning")
         self._readings: list[Reading] = []
 
@@ -49,7 +54,8 @@ class Source:
     def open(self) -> None:
         if self._readings:
             return
-        self._readings = [self._completed(scan, scan.reading()) for scan in self.scans]
+        readings = [self._completed(scan, scan.reading()) for scan in self.scans]
+        self._readings = self._like_the_first(readings) if self._follows_first else readings
         spellings: dict[str, str] = {}
         self.holds = {}
         for column in (column for reading in self._readings for column in reading.fields):
@@ -72,9 +78,31 @@ class Source:
             for key, value in re.findall(r"(?:^|(?<=/))(\w+)=([^/]*)/", path):
                 cell = "NULL" if value == "__HIVE_DEFAULT_PARTITION__" else literal(unquote(value))
                 columns.setdefault(key.lower(), Field(key, cell, "cells"))
-        if columns and self._has_filename:
-            columns.setdefault("filename", Field("filename", literal(path), "values"))
+        if columns and (name := self._filename):
+            if name != "filename" and name.lower() in columns:
+                taken = shortened(name, 60)
+                raise LookError("bad_argument", f"{path} has a column {taken}. Give filename another name.")
+            columns.setdefault(name.lower(), Field(name, literal(path), "values"))
         return reading._replace(fields=tuple(columns.values()))
+
+    def _like_the_first(self, readings: list[Reading]) -> list[Reading]:
+        """As in DuckDB, each file must have the columns of the first, and gives no others."""
+        first = next((reading.fields for reading in readings if reading.fields), ())
+        wanted = {each.name.lower() for each in first}
+        narrowed = []
+        for scan, reading in zip(self.scans, readings, strict=True):
+            present = {each.name.lower() for each in reading.fields}
+            if present and (missing := [each.name for each in first if each.name.lower() not in present]):
+                raise LookError(
+                    "bad_argument",
+                    f"{scan.table.label} lacks the first file's {listed(missing)}. "
+                    "Without union_by_name=false, what a file lacks is NULL.",
+                )
+            kept = tuple(each for each in reading.fields if each.name.lower() in wanted)
+            narrowed.append(reading._replace(fields=kept))
+        names = dict.fromkeys(each.name for reading in readings for each in reading.fields)
+        self.dropped = [name for name in names if name.lower() not in wanted]
+        return narrowed
 
     def select(self, head: bool = False) -> str:
         """With `head`, the first rows will do."""

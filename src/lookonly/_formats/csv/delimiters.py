@@ -8,7 +8,7 @@ from lookonly._formats.csv.syntax import Syntax, parser, split_lines
 
 NAMES = {",": "comma", ";": "semicolon", "\t": "tab", "|": "pipe"}
 
-_BY_FORMAT = {"TSV": "\t", "PSV": "|"}
+BY_FORMAT = {"TSV": "\t", "PSV": "|"}
 _PRIOR = {",": 1.0, ";": 1.01, "\t": 1.03, "|": 0.97}
 _CLOSE = 0.85
 _MOST_ROWS = 100
@@ -21,7 +21,7 @@ def guess_syntax(
     sample = "".join(lines)
     if delimiter is not None:
         return _quoting(lines, sample, delimiter, quote), ""
-    usual = _BY_FORMAT.get(claimed)
+    usual = BY_FORMAT.get(claimed)
     scored = []
     for candidate in NAMES:
         if candidate in sample and candidate != quote:

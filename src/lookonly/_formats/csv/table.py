@@ -4,11 +4,13 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from lookonly._formats.csv.delimiters import BY_FORMAT
 from lookonly._formats.csv.dialect import rows, sniff
+from lookonly._formats.registry import by_suffix
 from lookonly._text import Text
 from lookonly._views.omissions import Omission
 from lookonly._views.tables.quoting import literal
-from lookonly._views.tables.table import Column, Options, Table, header_option, skip_option
+from lookonly._views.tables.table import Column, Options, Table, flag_option, header_option, skip_option
 from lookonly._views.tables.text_table import TextTable
 
 if TYPE_CHECKING:
@@ -22,6 +24,11 @@ class CsvTable(TextTable):
 
     def __init__(self, text: Text, options: Options) -> None:
         super().__init__(text)
+        kept = (*self.options, "encoding", "auto_detect")
+        self._options = {name: options[name] for name in kept if name in options}
+        if flag_option(options, "auto_detect") is False:
+            delimiter = BY_FORMAT.get(by_suffix(text.file.name).name, ",")
+            options = {"delim": delimiter, "quote": '"', "escape": "", "skip": "0", **options}
         self.dialect = sniff(
             text,
             delimiter=options.get("delim"),
@@ -30,7 +37,6 @@ class CsvTable(TextTable):
             skip_rows=skip_option(options),
             escape=options.get("escape"),
         )
-        self._options = {name: options[name] for name in (*self.options, "encoding") if name in options}
 
     @property
     def key(self) -> Hashable:

@@ -12,13 +12,11 @@ from lookonly._formats.spreadsheet.places import Area, Choice, named_rows
 from lookonly._fs import File
 from lookonly._views.omissions import Omission
 from lookonly._views.tables.rows import SAMPLED_ROWS
-from lookonly._views.tables.table import Column, Options, Table, is_true
+from lookonly._views.tables.table import Column, Options, Table, header_option
 
 if TYPE_CHECKING:
     from lookonly._formats.spreadsheet.region import Region
     from lookonly._formats.spreadsheet.remarks import Remarks
-
-_TRUTHS = ("true", "t", "1", "false", "f", "0")
 
 
 class Shape(NamedTuple):
@@ -61,10 +59,8 @@ class SheetTable(Table):
 
     def with_options(self, options: Options) -> "SheetTable":
         choice = self.choice
-        if (header := options.get("header")) is not None:
-            if header.lower() not in _TRUTHS:
-                raise LookError("bad_argument", f"header is true or false, not {shortened(header, 40)}.")
-            choice = choice._replace(header=is_true(header))
+        if (header := header_option(options)) is not None:
+            choice = choice._replace(header=header)
         if (skip := options.get("skip")) is not None:
             if not skip.isdecimal() or len(skip) > 9:
                 raise LookError("bad_argument", f"skip is a number of rows, not {shortened(skip, 40)}.")

@@ -140,15 +140,8 @@ class MemoryTable(Table):
         return method(*args, **kwargs)
 
 
-def is_true(option: str) -> bool:
-    return option.lower() in ("true", "t", "1")
-
-
 def flag_option(options: Options, name: str) -> bool | None:
-    value = options.get(name)
-    if value is not None and not is_true(value) and value.lower() not in ("false", "f", "0"):
-        raise LookError("bad_argument", f"{name} must be true or false, not {shortened(value, 20)}.")
-    return None if value is None else is_true(value)
+    return options[name] == "true" if name in options else None
 
 
 def header_option(options: Options) -> bool | None:
