@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from lookonly._core.deadline import checkpoint
@@ -19,6 +19,7 @@ Line = tuple[str | None, str]
 
 _MOST_BYTES = 64 * MB
 _MOST_NAMED = 100_000  # lines, past which parsing a file for its names would take seconds
+_FEW_NAMED, _SHORT_FILE = 20, 3000  # lines
 _MOST_LINES = 2_000_000
 
 
@@ -68,6 +69,11 @@ class Side:
         if not isinstance(self.view, LinedView):
             return [*dict.fromkeys(filter(None, map(self.section_at, indexes)))]
         numbers = [self.numbers[at] for at in indexes if self.lines[at].strip()]
+        # A view may name a line without parsing its whole file, which for a small change is most of the work.
+        if len(numbers) <= _FEW_NAMED and len(self.lines) <= _SHORT_FILE:
+            names = [*takewhile(bool, map(self.view.enclosing, numbers))]
+            if len(names) == len(numbers):
+                return [*dict.fromkeys(filter(None, names))]
         try:
             parts = self.view.parts() if numbers and len(self.lines) <= _MOST_NAMED else ()
         except LookError:
