@@ -7,6 +7,7 @@ from lookonly._core.cache import CACHE
 from lookonly._core.errors import LookError
 from lookonly._core.limits import MB
 from lookonly._core.wording import size_text
+from lookonly._diff.arrays import ArrayDiff
 from lookonly._diff.cells import compare_cells
 from lookonly._diff.lines import compare_lines
 from lookonly._diff.sequences import Edit, line_edits, range_before
@@ -43,7 +44,8 @@ def compare_views(old: View | None, new: View | None, part: str | None, context:
     span = line_range(part) if isinstance(views[-1], LinedView) else None
     if span is None and (values := _by_value(old, new, part, context)):
         return values
-    before, after = _sides(old, new, None if span else part)
+    arrays = ArrayDiff.of(old, new, part)
+    before, after = arrays.sides() if arrays else _sides(old, new, None if span else part)
     is_text = all(isinstance(view, TextView) for view in views)
     found = None if span else compare_cells(before, after)
     if found is None:
@@ -53,10 +55,11 @@ def compare_views(old: View | None, new: View | None, part: str | None, context:
             edits = edits_within(edits, *span)
         compare = compare_words if old and new and (old.is_prose or new.is_prose) else compare_lines
         found = compare(before, after, edits, context)
+    found = arrays.joined_with(found) if arrays else found
     differences = [] if part else [*_text_differences(old, new)]
     notes = [*differences, *_not_compared(before, after)]
     if found.summary or part:
-        return Comparison(found.summary, chain(_notes(notes), found.lines))
+        return found._replace(lines=chain(_notes(notes), found.lines))
     if not (old and new):
         return Comparison("empty")
     if before.lines != after.lines:

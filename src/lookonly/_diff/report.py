@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from lookonly._core.errors import LookError
-from lookonly._core.paging import Row
+from lookonly._core.paging import Pause, Row
 from lookonly._core.wording import counted, listed
 from lookonly._diff.files import compare_views, same_bytes
 from lookonly._diff.folders import FolderDiff, plain_changes
@@ -41,8 +41,8 @@ def report(pair: Pair, part: str | None, context: int, start: int, room: int) ->
         if old is None and isinstance(pair.old, Place) and (origin := origin_of(pair)):
             source = _open(origin)
             old, paths[0] = source if isinstance(source, View) else None, origin.path
-        summary, lines = _files(old, new, part, context)
-        rows = rows_from(numbered(chain(preface, lines), 0, room), start)
+        summary, lines, rest = _files(old, new, part, context)
+        rows = rows_from(_pausing(chain(preface, lines), rest, start, room), start)
     else:
         if part is not None:
             raise LookError("bad_argument", f"{paths[1]} has files, not parts. Give one of them as path.")
@@ -61,6 +61,16 @@ def numbered(lines: Iterable[Line], before: int, room: int) -> Iterator[Row]:
         for at in range(0, len(text) or 1, width):
             number += 1
             yield Row("…" if at and label else label, text[at : at + width], number)
+
+
+def _pausing(lines: Iterable[Line], rest: Iterable[Line], start: int, room: int) -> Iterator[Row]:
+    """Leave `rest` to a footer, unless the page starts in it."""
+    last = 0
+    for row in numbered(lines, 0, room):
+        last = row.start
+        yield row
+    for row in numbered(rest, last, room):
+        yield row if start > last else Pause(None, "a sample; the footer goes on", row.start)
 
 
 def rows_from(rows: Iterable[Row], start: int) -> Iterator[Row]:
@@ -91,11 +101,11 @@ def _open(side: Place | Located | None) -> View | Folder | None:
 def _files(old: View | None, new: View | None, part: str | None, context: int) -> Comparison:
     if old and new and part is None and same_bytes(old.file, new.file):
         return Comparison("identical")
-    summary, lines = compare_views(old, new, part, context)
+    summary, lines, rest = compare_views(old, new, part, context)
     for view in filter(None, (old, new)):
         view.file.verify()
     kind = "" if old and new else "added · " if new else "deleted · "
-    return Comparison(kind + (summary or "no changes in this part"), lines)
+    return Comparison(kind + (summary or "no changes in this part"), lines, rest)
 
 
 def origin_of(pair: Pair) -> Place | None:

@@ -81,6 +81,8 @@ class Catalog(ExitStack):
             raise LookError("denied", f"{shortened(name, 200)} is a URL. query reads only files in the root.")
         if self._glob is not None and name.lower() == "t":
             return self._files(self._glob, options)
+        if self._glob is not None and name == "*":
+            return self._files(f"{self._glob}/*", options)
         if self._file is not None:
             view = _view_of(self._file, options)
             is_own = name.lower() in ("t", self._file.name.lower().partition(".")[0])
@@ -292,7 +294,8 @@ def _table_in(view: View, part: str, options: Options) -> Table:
         raise NotATable(view)
     if not names:
         raise LookError("not_found", f'{path} is one table: it has no "{shortened(part, 200)}" inside.')
-    hint = f"{did_you_mean(part, names)} It holds {listed(names, 60)}."
+    advice = view.tables()[0].advice
+    hint = f"{did_you_mean(part, names)} It holds {listed(names, 8 if advice else 60)}. {advice}".rstrip()
     raise LookError("bad_argument", f'{path} has no table "{shortened(part, 200)}".{hint}')
 
 

@@ -16,6 +16,7 @@ from lookonly._views.tables.quoting import identifier, literal
 _MOST_DESCRIBED = 20
 _MOST_FILES_DESCRIBED = 5
 _MOST_COLUMNS = 60
+_MOST_NUMBERED = 8  # columns of an array
 
 
 def explained(query: Query, error: duckdb.Error | LookError) -> LookError:
@@ -54,11 +55,19 @@ def _tables(query: Query) -> str:
     others = [name for name in names if name.lower() not in map(str.lower, described)]
     most = _MOST_FILES_DESCRIBED * (not described) if is_folder else _MOST_DESCRIBED
     for name in others[:most]:
+        if _advice(query) and not is_folder:  # which leads to all of a file's tables in fewer words
+            break
         with contextlib.suppress(LookError, duckdb.Error):
             described[name] = _described(query, query.table((name,), {}))
     rest = [_spelled(name) for name in others if name not in described]
     shown = [f"{_spelled(name)}{columns}" for name, columns in described.items()]
-    return f"Tables: {'; '.join([*shown, *filter(None, [listed(rest, 40)])]) or 'none here'}."
+    advice = _advice(query)
+    tables = "; ".join([*shown, *filter(None, [listed(rest, 8 if advice and not is_folder else 40)])])
+    return f"Tables: {tables or 'none here'}. {advice}".rstrip()
+
+
+def _advice(query: Query) -> str:
+    return next((scan.table.advice for table in query.tables.values() for scan in table.scans), "")
 
 
 def _described(query: Query, table: Relation) -> str:
@@ -75,6 +84,8 @@ def _described(query: Query, table: Relation) -> str:
         ]
     except duckdb.Error:  # it has no view yet
         columns = list(map(_column, names))
+    if len(names) > _MOST_NUMBERED and names == [f"c{at}" for at in range(len(names))]:
+        columns = [columns[0], "…", columns[-1]]
     return f"({listed(columns, _MOST_COLUMNS)})"
 
 

@@ -120,7 +120,7 @@ class Query:
         if empty := [table.name for table in self.tables.values() if not table.column_names()]:
             on_files["The table is empty."] = [(name, "") for name in empty]
         for scan in self._scans():
-            for omission in [*map(Omission, _on_others(scan.table)), *scan.omissions()]:
+            for omission in [*_on_others(scan.table), *scan.omissions()]:
                 text = str(omission._replace(call=""))
                 on_files.setdefault(text, []).append((scan.table.label, omission.call))
         is_alone = len(list(self._scans())) == 1
@@ -217,9 +217,10 @@ class Query:
         return [(table, name) for table in self.tables.values() for name in table.used]
 
 
-def _on_others(table: Table) -> list[str]:
-    others = listed(map(identifier, table.others), 8)
-    return [f"This is the first {table.noun}. The others go by their names: {others}."] if others else []
+def _on_others(table: Table) -> list[Omission]:
+    others = listed(map(identifier, table.others), 3 if table.advice else 8)
+    text = f"This is the first {table.noun}. The others go by their names: {others}."
+    return [Omission(text, table.advice)] if others else []
 
 
 def _size(table: Relation) -> int:

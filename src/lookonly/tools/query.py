@@ -11,7 +11,7 @@ def run(ctx: Call, path: str, sql: str, start: int = 1) -> Reply:
 
     Args:
         path: A file is table t; sheets and SQLite tables keep their names. Under a folder, name
-            files: FROM 'sales/*.csv', 'a.xlsx/Sheet1'.
+            files: FROM 'sales/*.csv', 'a.xlsx/Sheet1', '*.npz/*' (statistics of each array).
         sql: DESCRIBE t lists columns.
         start: First row.
     """

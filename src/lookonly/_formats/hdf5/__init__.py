@@ -22,6 +22,11 @@ class Hdf5(ArrayFile):
 
         return values_of(self.file, array.source, ranges)
 
+    def ndarray(self, array: Array, ranges: Sequence[range]) -> Any:
+        from lookonly._formats.hdf5.reader import ndarray_of
+
+        return ndarray_of(self.file, array.source, ranges)
+
 
 def view(file: File) -> ArrayView:
     return ArrayView(Hdf5(file))

@@ -35,13 +35,21 @@ def contents_of(file: File) -> Contents:
 def values_of(file: File, path: str | bytes, ranges: Sequence[range]) -> list[Any]:
     with _opened(file) as root:
         dataset = root[path]
-        rising = [each if each.step > 0 else each[::-1] for each in ranges]
-        data = dataset[tuple(slice(each.start, each[-1] + 1, each.step) for each in rising) or ...]
-        data = numpy.flip(data, tuple(axis for axis, each in enumerate(ranges) if each.step < 0))
-        count = prod(map(len, ranges))
+        data, count = _sliced(dataset, ranges), prod(map(len, ranges))
         if dataset.dtype.names:
             return list(zip(*(_cells(data[name], count) for name in dataset.dtype.names), strict=True))
         return _cells(data, count)
+
+
+def ndarray_of(file: File, path: str | bytes, ranges: Sequence[range]) -> Any:
+    with _opened(file) as root:
+        return _sliced(root[path], ranges)
+
+
+def _sliced(dataset: Any, ranges: Sequence[range]) -> Any:
+    rising = [each if each.step > 0 else each[::-1] for each in ranges]
+    data = dataset[tuple(slice(each.start, each[-1] + 1, each.step) for each in rising) or ...]
+    return numpy.flip(data, tuple(axis for axis, each in enumerate(ranges) if each.step < 0))
 
 
 @contextmanager

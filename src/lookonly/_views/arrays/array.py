@@ -16,6 +16,7 @@ T = TypeVar("T")
 MOST_ENTRIES = 100_000
 LONGEST_INLINE = 16
 """A longer list is an array of its own, not the text of an entry."""
+_NUMBERS = ("FLOAT", "DOUBLE", "BIGINT", "UBIGINT", "BOOLEAN")
 
 
 class Array(NamedTuple):
@@ -43,6 +44,14 @@ class Array(NamedTuple):
     @property
     def has_fields(self) -> bool:
         return bool(self.columns and self.columns[0].name)
+
+    @property
+    def is_numeric(self) -> bool:
+        """Whether its values can be read, and each is one real number."""
+        if self.unreadable or self.has_fields or self.type.startswith(("timedelta", "datetime")):
+            return False
+        has_gaps = isinstance(self.source, list) and None in self.source
+        return not has_gaps and any(each.declared in _NUMBERS for each in self.columns)
 
     def __str__(self) -> str:
         if self.has_fields and len(self.shape) == 1:
@@ -72,7 +81,7 @@ class Contents(NamedTuple):
 
 
 class ArrayFile:
-    """A format defines `contents`, and `values` unless each source is a `Packed` or a list.
+    """A format defines `contents`, and `values` and `ndarray` unless each source is a `Packed` or a list.
 
     Like a `Table`, it is made at no cost and may be pickled to the worker.
     """
@@ -94,6 +103,16 @@ class ArrayFile:
         if isinstance(array.source, list):
             return [array.source[index] for index in ranges[0]]
         return read_packed(self.file, array.source, ranges)
+
+    def ndarray(self, array: Array, ranges: Sequence[range]) -> Any:
+        """Return the `values` of an array of numbers as NumPy's array. Only where NumPy is installed."""
+        import numpy
+
+        from lookonly._views.arrays.packed import packed_ndarray
+
+        if isinstance(array.source, list):
+            return numpy.array(self.values(array, ranges))
+        return packed_ndarray(self.file, array.source, ranges)
 
     def run(self, method: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         if not self.is_native:

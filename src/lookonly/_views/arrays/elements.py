@@ -102,6 +102,17 @@ def decode(element: Element, data: bytes) -> list[Any]:
     return list(numbers)
 
 
+def as_ndarray(element: Element, data: bytes) -> Any:
+    """Decode real numbers, where NumPy is installed."""
+    import numpy
+
+    if element.code == "bfloat16":
+        return (numpy.frombuffer(data, "<u2").astype("u4") << 16).view("f4")
+    if element.code in _SMALL_FLOATS:
+        return numpy.array(decode(element, bytes(range(256))), "f4")[numpy.frombuffer(data, "u1")]
+    return numpy.frombuffer(data, element.code)
+
+
 def text_or_bytes(data: bytes) -> str | bytes:
     try:
         return data.decode()

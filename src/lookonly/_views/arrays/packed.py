@@ -14,7 +14,7 @@ from lookonly._fs import File
 from lookonly._fs.archives import zip as zip_archive
 from lookonly._fs.archives.tree import Member
 from lookonly._views.arrays.array import Array, damaged
-from lookonly._views.arrays.elements import Element, decode
+from lookonly._views.arrays.elements import Element, as_ndarray, decode
 
 _READ_AT_ONCE = MB
 _LARGEST_ELEMENT = 16 * MB
@@ -69,6 +69,23 @@ def open_member(file: File, name: str) -> File:
 
 
 def read_packed(file: File, packed: Packed, ranges: Sequence[range]) -> list[Any]:
+    data, counts, order = _stored(file, packed, ranges)
+    values = decode(packed.element, data)
+    if order == sorted(order):
+        return values
+    steps = dict(zip(order, strides_of([counts[at] for at in order], 1), strict=True))
+    places = (range(0, count * steps[at], steps[at]) for at, count in enumerate(counts))
+    return [values[sum(place)] for place in product(*places)]
+
+
+def packed_ndarray(file: File, packed: Packed, ranges: Sequence[range]) -> Any:
+    data, counts, order = _stored(file, packed, ranges)
+    values = as_ndarray(packed.element, data).reshape([counts[at] for at in order])
+    return values.transpose([order.index(at) for at in range(len(order))])
+
+
+def _stored(file: File, packed: Packed, ranges: Sequence[range]) -> tuple[bytes, list[int], list[int]]:
+    """Return the elements' bytes, the lengths of the ranges that are not 1, and the file's order of those."""
     within = packed.within
     holder = open_member(file, within) if isinstance(within, str) else file
 
@@ -84,12 +101,8 @@ def read_packed(file: File, packed: Packed, ranges: Sequence[range]) -> list[Any
     axes = [(len(each), each.step * stride) for each, stride in pairs if len(each) != 1]
     # Read in the order of the file, which for Fortran's layout is not the order asked for.
     order = sorted(range(len(axes)), key=lambda at: -abs(axes[at][1]))
-    values = decode(packed.element, _gather(read, offset, [axes[at] for at in order], packed.element.size))
-    if order == sorted(order):
-        return values
-    steps = dict(zip(order, strides_of([axes[at][0] for at in order], 1), strict=True))
-    places = (range(0, count * steps[at], steps[at]) for at, (count, _) in enumerate(axes))
-    return [values[sum(place)] for place in product(*places)]
+    data = _gather(read, offset, [axes[at] for at in order], packed.element.size)
+    return data, [count for count, _ in axes], order
 
 
 def _gather(

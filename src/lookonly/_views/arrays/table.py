@@ -9,6 +9,7 @@ from lookonly._core.limits import MB
 from lookonly._views.arrays.array import Array, ArrayFile
 from lookonly._views.arrays.elements import short_float
 from lookonly._views.arrays.slices import Slice
+from lookonly._views.arrays.statistics import statistics_advice
 from lookonly._views.omissions import Omission
 from lookonly._views.tables.rows import Batch, csv_line, take_batch
 from lookonly._views.tables.table import Column, Table
@@ -32,6 +33,7 @@ class ArrayTable(Table):
     def __init__(self, holder: ArrayFile, name: str, array: Array, chosen: Slice | None = None) -> None:
         super().__init__(holder.file, name)
         self.kind = holder.kind
+        self.advice = statistics_advice(holder.file)
         self.array = array
         self.chosen = chosen or Slice.whole(array.shape)
         self._holder = holder
@@ -99,7 +101,7 @@ class ArrayTable(Table):
             raise LookError(
                 "bad_argument",
                 f"{self.label} has the shape {self.chosen.shape}, and a table has two axes and up to "
-                f'{_MOST_COLUMNS:,} columns. Query a slice: FROM "{name}[{example}]".',
+                f'{_MOST_COLUMNS:,} columns. Query a slice: FROM "{name}[{example}]". {self.advice}',
             )
         return CastScan(engine, self)
 

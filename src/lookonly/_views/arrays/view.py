@@ -1,16 +1,20 @@
 """Named arrays as sections: first a list of the contents, then the values of each array."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 from functools import partial
 
 from lookonly._core.cache import CACHE
 from lookonly._core.properties import cached_property
 from lookonly._core.wording import counted, listed, shortened
+from lookonly._fs.files import suffix_of
 from lookonly._views.arrays.array import Array, ArrayFile, Contents, Entry
 from lookonly._views.arrays.slices import parse_slice
+from lookonly._views.arrays.statistics import StatisticsTable, statistics_advice
 from lookonly._views.arrays.table import ArrayTable
 from lookonly._views.omissions import Omission
+from lookonly._views.tables.quoting import literal
 from lookonly._views.tables.rows import BatchedLines, csv_line
 from lookonly._views.tables.table import Table
 from lookonly._views.view import Content, LineList, Part, Section, View, unique_names
@@ -27,16 +31,16 @@ class ArrayView(View):
     def __init__(self, holder: ArrayFile, is_whole: bool = False) -> None:
         super().__init__(holder.file)
         self.kind = holder.kind
-        self._holder = holder
+        self.holder = holder
         self._is_whole = is_whole
 
     def facts(self) -> list[str]:
-        if self._is_lone:
+        if self.is_lone:
             return [shortened(str(array), 100) for array in self._arrays.values()]
         return [*self._contents.facts] or ([counted(len(self._arrays), "array")] if self._arrays else [])
 
     def sections(self, part: str | None) -> Iterable[Section]:
-        names = list(self._arrays) if self._is_lone else [_CONTENTS, *self._arrays]
+        names = list(self._arrays) if self.is_lone else [_CONTENTS, *self._arrays]
         if part is None:
             return map(self._section, names)
         if part.removesuffix("..") in names:
@@ -50,31 +54,45 @@ class ArrayView(View):
 
     def searched_sections(self) -> Iterable[Section]:
         """Printing the weights of a model would take hours, and nobody looks for one by its digits."""
-        if not self._is_lone:
+        if not self.is_lone:
             yield self._section(_CONTENTS)
         left, skipped = _SEARCHED_NUMBERS, False
         for name, array in self._arrays.items():
             if _has_text(array) or array.size <= left:
                 left -= 0 if _has_text(array) else array.size
-                yield self._section(name)
+                skipped |= array.is_numeric and len(array.shape) > 1 and array.shape[-1] > _WIDE
+                yield self._section(name, is_cut_said=not array.is_numeric)
             else:
                 skipped = True
         if skipped:
-            omission = Omission(
-                "Large arrays of numbers were not searched.", unread="numbers in large arrays"
-            )
+            suffix = suffix_of(self.file.path)
+            source = literal(f"**/*{suffix}/*") if suffix else '"*"'
+            unread = f"numbers in large arrays (query FROM {source} has each array's nans, infs, min and max)"
+            omission = Omission("Large arrays of numbers were not searched.", unread=unread)
             yield Section(None, lambda: Content(LineList([]), omissions=[omission]))
 
     def compared(self, part: str | None) -> Iterable[Section]:
         return self.document().sections(part)
 
+    def entry_names(self) -> list[str]:
+        return [each.name for each in self._contents.entries]
+
+    def arrays_in(self, part: str | None) -> dict[str, Array]:
+        return {each.name: each.array for each in self._entries_in(part) if each.array}
+
+    def sections_without(self, part: str | None, is_left_out: Callable[[Array], bool]) -> list[Section]:
+        """Return the list of what a part holds, and the whole values of some of its arrays."""
+        whole, entries = ArrayView(self.holder, is_whole=True), self._entries_in(part)
+        names = [each.name for each in entries if each.array and not is_left_out(each.array)]
+        return [Section(_CONTENTS, partial(self._listing, entries)), *map(whole._section, names)]
+
     def document(self) -> View:
-        return ArrayView(self._holder, is_whole=True)
+        return ArrayView(self.holder, is_whole=True)
 
     def outline(self, part: str | None) -> Iterator[Part]:
         if part in (None, _CONTENTS):
             entries = [each for each in self._contents.entries if not each.is_minor]
-            yield from (Part(None, note) for note in self._contents.notes)
+            yield from (Part(None, note) for note in (*self._contents.notes, *self._advice))
         else:
             entries = self._under(part or "")
         if part and not entries and (sliced := self._sliced(part)):
@@ -94,21 +112,37 @@ class ArrayView(View):
 
     def tables(self) -> Sequence[Table]:
         return [
-            ArrayTable(self._holder, "" if self._is_lone else name, array)
+            ArrayTable(self.holder, "" if self.is_lone else name, array)
             for name, array in self._arrays.items()
-            if array.shape or self._is_lone
+            if array.shape or self.is_lone
         ]
 
     def listed_table(self, name: str) -> Table | None:
         if name in self._arrays:
-            return ArrayTable(self._holder, name, self._arrays[name])
+            return ArrayTable(self.holder, name, self._arrays[name])
         sliced = self._sliced(name)
-        return sliced[0] if sliced else super().listed_table(name)
+        return sliced[0] if sliced else super().listed_table(name) or self._statistics(name)
+
+    def _statistics(self, pattern: str) -> Table | None:
+        """Return the table of the arrays whose names fit a pattern, in which only `*` is special."""
+        if "*" not in pattern:
+            return None
+        glob = re.sub(r"[?\[]", r"[\g<0>]", pattern)
+        arrays = {name: array for name, array in self._arrays.items() if fnmatchcase(name, glob)}
+        if not arrays and pattern != "*":
+            return None
+        return StatisticsTable(self.holder, pattern, arrays, self._contents.omissions)
+
+    @property
+    def _advice(self) -> list[str]:
+        """For a file with more numbers than can be read."""
+        count = sum(array.size for array in self._arrays.values() if array.is_numeric)
+        return [statistics_advice(self.file)] if count > _MANY_VALUES else []
 
     @cached_property
     def _contents(self) -> Contents:
         def read() -> Contents:
-            contents = self._holder.run(self._holder.contents)
+            contents = self.holder.run(self.holder.contents)
             names = unique_names([_CONTENTS, *(each.name for each in contents.entries)])[1:]
             entries = [each._replace(name=name) for each, name in zip(contents.entries, names, strict=True)]
             return contents._replace(entries=entries)
@@ -121,8 +155,13 @@ class ArrayView(View):
         return {each.name: each.array for each in self._contents.entries if each.array}
 
     @property
-    def _is_lone(self) -> bool:
+    def is_lone(self) -> bool:
         return len(self._contents.entries) == len(self._arrays) == 1 and not self._contents.omissions
+
+    def _entries_in(self, part: str | None) -> Sequence[Entry]:
+        if part in self._arrays:
+            return [each for each in self._under(part) if each.name == part or not each.array]
+        return self._contents.entries if part is None else self._under(part)
 
     def _under(self, part: str) -> list[Entry]:
         """Return the entry of this name, and those whose names go on from it."""
@@ -140,20 +179,22 @@ class ArrayView(View):
         if name not in self._arrays:
             return None
         chosen, is_last_given = parse_slice(match[2], self._arrays[name].shape)
-        return ArrayTable(self._holder, f"{name}[{match[2]}]", self._arrays[name], chosen), is_last_given
+        return ArrayTable(self.holder, f"{name}[{match[2]}]", self._arrays[name], chosen), is_last_given
 
-    def _section(self, name: str) -> Section:
+    def _section(self, name: str, is_cut_said: bool = True) -> Section:
         if name == _CONTENTS:
-            return Section(name, lambda: self._listing(self._contents.entries))
-        table = partial(ArrayTable, self._holder, name, self._arrays[name])
-        return Section(None if self._is_lone else name, lambda: self._values(table(), self._is_whole))
+            return Section(name, lambda: self._listing(self._contents.entries, self._advice))
+        table = partial(ArrayTable, self.holder, name, self._arrays[name])
+        label = None if self.is_lone else name
+        return Section(label, lambda: self._values(table(), self._is_whole, is_cut_said))
 
-    def _listing(self, entries: Sequence[Entry]) -> Content:
+    def _listing(self, entries: Sequence[Entry], advice: Sequence[str] = ()) -> Content:
         lines = LineList([f"{each.name}: {_described(each)}" for each in entries])
-        notes = self._contents.notes if entries else ["It is empty."]
+        notes = [*self._contents.notes, *advice] if entries else ["It is empty."]
         return Content(lines, notes, omissions=self._contents.omissions)
 
-    def _values(self, table: ArrayTable, is_whole: bool) -> Content:
+    def _values(self, table: ArrayTable, is_whole: bool, is_cut_said: bool = True) -> Content:
+        """Without `is_cut_said`, a search does not count cut rows here, as it does so once for the file."""
         array, name, ending = table.array, table.name.rpartition("[")[0] or table.name, ""
         notes, omissions = [f"{array.type} {table.chosen.shape}"], list(array.omissions)
         if array.unreadable:
@@ -169,7 +210,7 @@ class ArrayView(View):
             )
             what = f"Each row is cut to {_SAMPLE_WIDTH} of its {table.width:,} values."
             call = f'part="{name}[{row}]" shows the first in full.'
-            omissions.append(Omission(what, call, unread="the ends of long rows"))
+            omissions.append(Omission(what, call, unread="the ends of long rows" if is_cut_said else ""))
             table, ending = table.narrowed(_SAMPLE_WIDTH), ",…"
         lines = BatchedLines(
             lambda start, most: table.run(table.lines, None, start, most, ending), table.count

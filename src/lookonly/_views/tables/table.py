@@ -38,6 +38,7 @@ class Table:
     Attributes:
         name: Its name in its file, or "" if the file is this one table.
         others: The file's other tables, if this one was taken only for being the first.
+        advice: A sentence on how to ask about all tables of its file at once, if there is a way.
         is_globbed: Whether a glob found it, so that `key=value` folders above it are columns.
     """
 
@@ -48,6 +49,7 @@ class Table:
     options: tuple[str, ...] = ()
     """The options that `with_options` obeys. SQL refuses any other."""
     others: tuple[str, ...] = ()
+    advice = ""
     is_globbed = False
 
     def __init__(self, file: File, name: str = "") -> None:
