@@ -2,7 +2,9 @@
 
 import csv
 import pickle
+import shutil
 import struct
+import subprocess
 
 import numpy
 import pytest
@@ -217,3 +219,18 @@ def test_a_diff_of_other_shapes_and_types(root):
         "b",
     } <= set(texts(reply))
     assert any("not compared" in note and note.endswith("flat") for note in notes(reply))
+
+
+def test_history_looks_for_a_pattern_past_the_sample(root):
+    if not shutil.which("git"):
+        pytest.skip("needs git")
+    git = ["git", "-C", root, "-c", "user.name=a", "-c", "user.email=a@example.com"]
+    subprocess.run([*git, "init", "-q"], check=True)
+    for subject, shift in (("first", 0), ("second", 7000)):
+        numpy.savez(root / "a.npz", w=numpy.arange(200) + shift, v=[1])
+        subprocess.run([*git, "add", "."], check=True)
+        subprocess.run([*git, "commit", "-qm", subject], check=True)
+    kit = Toolkit(root)
+    assert "7150" not in kit.history("a.npz", part="w")
+    assert "second" in kit.history("a.npz", part="w", pattern="7150")
+    assert "second" not in kit.history("a.npz", part="w", pattern="8150")

@@ -26,7 +26,7 @@ _MOST_LINES = 2_000_000
 class Comparison(NamedTuple):
     """What changed in one file: in a few words, which are none if nothing did, and in full.
 
-    If `lines` end with a sample, `rest` goes on from it. Only a comparison of two files leads there.
+    If `lines` end with a sample, `rest` goes on from it. The diff of a folder leaves that out.
     """
 
     summary: str

@@ -1,6 +1,7 @@
 """The commits that changed a path, a part of it, or how often it holds some text."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from lookonly._core.deadline import seconds_left
@@ -95,7 +96,7 @@ def span_steps(lineage: Lineage, start: Version, span: Span, within: set[bytes] 
             yield Step(version, parents, _remark(version, parents), lines)
 
 
-def with_part(lineage: Lineage, steps: Iterator[Step], part: str) -> Iterator[Step]:
+def with_part(lineage: Lineage, steps: Iterator[Step], part: str, is_searched: bool) -> Iterator[Step]:
     """Keep the commits that changed a part which is no range of lines: a sheet, a page or a value."""
     for step in steps:
         new, olds = lineage.side(step.version, part), [lineage.side(parent, part) for parent in step.parents]
@@ -106,7 +107,8 @@ def with_part(lineage: Lineage, steps: Iterator[Step], part: str) -> Iterator[St
             ]
             found = compare_views(views[0] if olds else None, views[-1], part, 0)
             if found.summary:
-                yield step._replace(lines=iter(found.lines))
+                # A pattern must be looked for in every change, not in a sample.
+                yield step._replace(lines=chain(found.lines, found.rest if is_searched else ()))
 
 
 def with_pattern(lineage: Lineage, steps: Iterator[Step], pattern: str) -> Iterator[Step]:

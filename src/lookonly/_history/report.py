@@ -50,7 +50,7 @@ class History:
             self._starts = [self._lineage.version(tips[0], origin.way)]
 
     def commits(self, part: str | None, pattern: str | None, start: int, room: int) -> Iterator[Row]:
-        steps = self._steps(part)
+        steps = self._steps(part, is_searched=bool(pattern))
         if pattern:
             steps = with_pattern(self._lineage, steps, pattern)
         return rows_from(numbered(self._lines(steps, bool(part or pattern)), 0, room), start)
@@ -84,13 +84,13 @@ class History:
                 yield Row(number, f"{id} {shortened(side.lines[at], room // 5)}", number)
             first = stop
 
-    def _steps(self, part: str | None) -> Iterator[Step]:
+    def _steps(self, part: str | None, is_searched: bool) -> Iterator[Step]:
         steps = path_steps(self._lineage, self._starts, self._within)
         if part is None:
             return steps
         side, span = self._subject(part)
         if span is None:
-            return with_part(self._lineage, steps, part)
+            return with_part(self._lineage, steps, part, is_searched)
         first, stop, _ = range_before(line_edits(self._committed(side).lines, side.lines), *span)
         return (
             span_steps(self._lineage, self._starts[-1], (first, stop), self._within)
