@@ -11,7 +11,8 @@ from pathlib import Path
 
 from bench.peers import PROJECT
 
-HEADING = "| Work | lookonly | Beside | Ratio | Target | CPU | Memory |\n| --- | --: | --- | --: | --- | --: | --: |"
+HEADING = """| Work | lookonly | Beside | Ratio | Target | CPU | Memory |
+| --- | --: | --- | --: | --- | --: | --: |"""
 
 
 def conditions(versions):
@@ -66,7 +67,7 @@ def size(count):
 
 
 def publish(conditions, comparisons):
-    """Write the headline rows and each miss into docs/benchmarks.md, with the chart and all rows beside it."""
+    """Write the headline rows and each miss into docs/benchmarks.md, with the chart and CSV beside it."""
     shown = [each for each in comparisons if each.in_chart is not None or _is_missed(each)]
     others = sum(bool(each.target) for each in comparisons if each not in shown)
     rest = f"{others} further targets are met. [benchmarks.csv](benchmarks.csv) has every row and contender."

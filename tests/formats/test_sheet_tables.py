@@ -236,6 +236,18 @@ def test_ranges_names_and_columns_are_parts_and_tables(root, kit):
     )
 
 
+def test_subtotals_are_flagged_by_their_label_when_an_amount_is_stored_as_text(root, kit):
+    group = [["Ash", 1, "1,200.00"], ["Total Oil", 2, 5], ["Subtotal: Parks", None, 1205]]
+    sheets = {name: [[f"Payments, {name}"], [], ["name", "ref", "amount"], *group * 2] for name in "ABCDE"}
+    (root / "a.xlsx").write_bytes(xlsx_of(sheets))
+    condition = re.search(r"rows 6, 9 look like totals \(for the rest: (.*?)\) ·", kit.outline("a.xlsx"))[1]
+    union = " UNION ALL ".join(f"FROM {name}" for name in sheets)
+    reply = kit.query("a.xlsx", f"SELECT sum(amount)::INT FROM ({union}) {condition}")
+    assert texts(reply) == [str(5 * 2 * 1205)]
+    assert '"Payments, A". ' in notes(reply)[0]
+    assert "Likewise in a.xlsx/B, a.xlsx/C and 2 more" in notes(reply)[0]
+
+
 def test_a_query_spares_the_sheets_that_it_does_not_name(root, kit):
     data = xlsx_of({"Bad": STAFF, "Good": SALES})
     (root / "a.xlsx").write_bytes(with_member(data, "xl/worksheets/sheet1.xml", lambda xml: xml[:600]))

@@ -158,3 +158,17 @@ def test_a_multiline_match_is_found_anywhere_in_a_large_file(root):
     (root / "a.txt").write_text("".join(f"{'.' * 200} open\nclose {'.' * 200}\n" for _ in range(8000)))
     reply = Toolkit(root).search(r"open\nclose", regex=True, multiline=True, files_only=True)
     assert texts(reply) == ["16,000 matching lines"]
+
+
+def test_a_row_of_a_table_comes_under_its_header_once(root, kit):
+    import docx
+
+    document = docx.Document()
+    for header in (("Loan", "2010"), ("Fee", "2011")):
+        table = document.add_table(0, 2)
+        for row in (header, ("Other", "1"), ("Lease one", "2"), ("Lease two", "3")):
+            for cell, text in zip(table.add_row().cells, row, strict=True):
+                cell.text = text
+        document.add_paragraph("Lease terms")
+    document.save(root / "a.docx")
+    assert notes(kit.search("Lease")) == ["a.docx", "columns: | Loan | 2010 |", "columns: | Fee | 2011 |"]

@@ -17,6 +17,7 @@ from lookonly._fs import File, Folder
 from lookonly._fs.files import suffix_of
 from lookonly._fs.prefetch import prefetching
 from lookonly._fs.walk import Walk
+from lookonly._outline.schemas import MOST_FILES, schemas
 from lookonly._outline.synopsis import is_document, synopsis_of
 from lookonly._text import open_text
 from lookonly._text.line_ends import with_lf
@@ -52,7 +53,11 @@ def folder_outline(folder: Folder, room: int, skip: int = 0) -> Iterable[Part]:
     which an earlier page has shown, are not parsed.
     """
     walk = Walk(folder, folders=False)
-    files = _listed_files(walk, _is_mostly_source(folder))
+    is_project = _is_mostly_source(folder)
+    files = _listed_files(walk, is_project)
+    few = [] if is_project or skip or folder.is_remote else list(islice(files, MOST_FILES + 1))
+    files = chain(few, files)
+    shown: list[Part] = []
     count = 0
     for parent, name in islice(files, skip):
         count += 1
@@ -61,11 +66,16 @@ def folder_outline(folder: Folder, room: int, skip: int = 0) -> Iterable[Part]:
     first_page, share = _plan(entries, room)
     for entry in chain(first_page, entries):
         count += 1
-        yield Part(entry.path, _description(entry.names, share))
+        shown.append(Part(entry.path, _description(entry.names, share)))
+        yield shown[-1]
+    notes = [note.replace("(ignored=true", "(find with ignored=true") for note in walk.omissions.notes()]
     if not count:
         yield Part(None, "no files here")
-    for note in walk.omissions.notes():
-        yield Part(None, note.replace("(ignored=true", "(find with ignored=true"))
+    if 0 < len(few) <= MOST_FILES:
+        # Only into room that is spare, since a later page could not be sure to have the same ones.
+        used = sum(_line_bytes(entry, share) for entry in first_page) + len("# \n".join(notes).encode())
+        yield from schemas([each for each in few if not _is_source(*each)], shown, room - used)
+    yield from (Part(None, note) for note in notes)
 
 
 def _is_mostly_source(folder: Folder) -> bool:

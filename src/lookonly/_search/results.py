@@ -20,6 +20,7 @@ from lookonly._search.order import Found, PicturesLeft, files_in
 from lookonly._search.pattern import Pattern
 from lookonly._search.places import FIRST_PLACE, Place, as_start, from_start
 from lookonly._search.prefilter import RULED_OUT, Prefilter
+from lookonly._search.table_heads import header_above
 from lookonly._search.transcripts import TRANSCRIPTS, transcribe, transcribed
 from lookonly._views.view import Content, Section, View
 
@@ -250,7 +251,7 @@ class Search:
         if self._context and not self._is_counting:
             hits = with_context(hits, content.lines, self._context, self._width)
         hits = (hit for hit in hits if (hit.number, hit.stretch) >= resume)
-        path, latest, shown_under = view.file.path, None, ""
+        path, latest, shown_under, shown_header = view.file.path, None, "", 0
         try:
             for group in self._groups(hits):
                 found = [hit.number for hit in group if not hit.is_context and not hit.stretch]
@@ -270,6 +271,11 @@ class Search:
                     texts = (heading, None if shown_under else content.reminder, marks)
                     yield from (note(shortened(text, 5000), start) for text in texts if text)
                     shown_under = heading
+                is_row = view.is_prose and group[0].text.startswith("|")
+                header = header_above(content.lines, group[0].number) if is_row else None
+                if header and header[0] != shown_header:
+                    yield note(f"columns: {shortened(header[1], self._width)}", start)
+                    shown_header = header[0]
                 for latest in group:
                     yield Row(latest.number, latest.text, as_start((*place, latest.number, latest.stretch)))
         except Timeout:

@@ -1,6 +1,7 @@
 """One statement with its tables, run until their types and readers are right for it. Runs in the worker."""
 
 import contextlib
+import re
 from collections.abc import Callable, Hashable, Iterator
 from typing import TypeVar
 
@@ -29,6 +30,7 @@ _SMALL_BYTES = 2 * MB  # cheap enough to survey before any query, so that DESCRI
 _MOST_SURVEYED_COLUMNS = 200
 _PARALLEL_BYTES = 16 * MB
 _MOST_NOTES = 8
+_MOST_ALIKE_NOTES = 4
 _MOST_IN_CATALOG = 100
 
 
@@ -128,6 +130,8 @@ class Query:
         for text, owners in on_files.items():
             prefix = "" if is_alone else f"{listed((label for label, _ in owners), 2)}: "
             files.append(f"{prefix}{text} {owners[0][1]}".rstrip())
+        if len(files) > _MOST_ALIKE_NOTES:
+            files = _folded(files, on_files)
         for table in self.tables.values():
             if dropped := listed(table.source.dropped):
                 files.append(f"union_by_name=false left out what the first file lacks: {dropped}.")
@@ -238,6 +242,25 @@ def _wants_other_than_text(error: duckdb.Error) -> bool:
         MISFIT in str(error) or UNNAMED in str(error)
     )
     return is_conversion or bool(Complaint.TEXT_OPERAND.within(error))
+
+
+def _folded(notes: list[str], on_files: dict[str, list[tuple[str, str]]]) -> list[str]:
+    """Keep the first of notes that differ only in numbers and quoted text, and name whom the rest are on."""
+    alike: dict[tuple[str, str], tuple[str, list[str]]] = {}
+    for note, (text, owners) in zip(notes, on_files.items(), strict=True):
+        call = owners[0][1]
+        shape = (
+            re.sub(r'".*"|\d[\d, ]*(?:and \d+ (?:more )?)?', "", text),
+            call if "WHERE" in call else call[:12],
+        )
+        if shape in alike:
+            alike[shape][1].extend(label for label, _ in owners)
+        else:
+            alike[shape] = note, []
+    return [
+        f"{note} (Likewise in {listed(others, 2)}; query one for its own note.)" if others else note
+        for note, others in alike.values()
+    ]
 
 
 def _bounded(notes: list[str], subject: str) -> list[str]:

@@ -181,9 +181,8 @@ class View:
         opening = (
             line for section in islice(self.sections(None), 3) for _, line in section.load().lines.read()
         )
-        title = next(
-            filter(None, (line.strip("#*|> ") for line in opening if not line.startswith("!["))), None
-        )
+        worded = (line for line in opening if not line.startswith("![") and any(map(str.isalpha, line)))
+        title = next(worded, "").strip("#*|> ")
         return [*([f'"{shortened(title, 80)}"'] if title else []), *self.facts()]
 
     def sections(self, part: str | None) -> Iterable[Section]:

@@ -55,7 +55,9 @@ _LOGGER = r"(?P<logger>[A-Za-z_][\w$.-]*)"
 _QUOTED = r'(?:[^"\\\r]|\\[^\r])*'
 _PAIR = rf'[\w.@-]+=(?:"{_QUOTED}"|[^\s"]*)'
 _PAIRS = rf"(?:{_PAIR} +)*?"
-_SYSLOG = r" (?P<host>\S+) +(?P<program>[^\s\[:][^\[:\r]*)(?:\[(?P<pid>\d+)\])?(?: \([^)\r]*\))?:(?: +|\r|$)"
+# A program's name has a few words at most. More are a message that holds a colon.
+_PROGRAM = r"(?P<program>[^\s\[:=]+(?: +[^\s\[:=]*){0,3})"
+_SYSLOG = rf" (?P<host>\S+) +{_PROGRAM}(?:\[(?P<pid>\d+)\])?(?: \([^)\r]*\))?:(?: +|\r|$)"
 _SOON = rf"\]?[ \t|]{_MARKS}(?:[a-z0-9][^\s|]*[ \t|]{_MARKS}){{0,3}}{_UPPER}"
 _LATER = rf"{_MARKS}{_WORDS}{{0,6}}?(?:\w+\.)?{_UPPER}"
 _BRACKETED = rf"(?:{_MARKS}{_WORDS}{{0,4}}?)?[^\w\r]*?[\[<]{ANY_CASE} *[\]>]"

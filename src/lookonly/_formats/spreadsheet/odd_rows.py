@@ -16,6 +16,7 @@ _TOTAL = (
 )
 _LABEL = re.compile(
     rf"(?i)(?:{_TOTAL}|sum|total g[eé]n[eé]ral|(?:.* )(?:sub-?)?totals?|.*[合小総总][計计])[\s:*]*"
+    rf"|(?:{_TOTAL}) ?:.*|(?:grand |sub[- ]?|sous-)total\b.*"
 )
 # "Total assets" may be a total and "Total Recall" a film, so the numbers decide.
 _OPENING = re.compile(rf"(?i)(?:{_TOTAL})\b")

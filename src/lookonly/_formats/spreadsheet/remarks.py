@@ -13,7 +13,6 @@ from lookonly._formats.spreadsheet.sheet import Sheet, shown_value
 from lookonly._views.omissions import Omission
 from lookonly._views.tables.header_row import filled
 from lookonly._views.tables.quoting import identifier, literal
-from lookonly._views.tables.rows import csv_line
 
 _NAMED = 6
 
@@ -55,6 +54,12 @@ class Remarks:
             (f"{named_rows(rows)} {many if rows[1:] else one}", rows) for rows, one, many in kinds if rows
         ]
 
+    def in_brief(self) -> Iterator[str]:
+        """For an outline, so that the first query can leave such rows out."""
+        for clause, numbers in self.odd:
+            condition = odd_rows.condition_without(self._region, numbers)
+            yield f"{clause} (for the rest: WHERE {condition})" if condition else clause
+
     def _kept(self) -> Iterator[Omission]:
         for clause, numbers in self.odd:
             they = "they were" if numbers[1:] else "it was"
@@ -81,7 +86,8 @@ class Remarks:
             ("note row", f"below row {area.bottom}", outer._replace(top=area.bottom + 1)),
         ):
             lines = [
-                csv_line(map(shown_value, cells)).strip(",") for _, cells in self._region.sheet.rows(rows)
+                ",".join(map(str, map(shown_value, cells))).strip(",")
+                for _, cells in self._region.sheet.rows(rows)
             ]
             if lines:
                 skipped.append(f'{counted(len(lines), noun)} {side}: "{shortened(" / ".join(lines), 160)}"')

@@ -92,7 +92,7 @@ class SheetTable(Table):
         )
         if region.count > SAMPLED_ROWS:
             facts.append(f"types from the first {SAMPLED_ROWS:,} rows")
-        facts += (clause for clause, _ in self._remarks().odd)
+        facts += self._remarks().in_brief()
         facts += (f"{each} may be another table" for each in layout.doubts[:2])
         sample = list(zip(*islice(self.rows(), SAMPLED_ROWS), strict=True)) or [()] * len(region.columns)
         columns: list[tuple[str, str, int | None]] = []

@@ -72,7 +72,10 @@ def _instructions(kit: Toolkit) -> str:
     """Without this a model could not learn of any root but the first."""
     first, *others = map(encodable, Session(kit).root_paths)
     further = f" Absolute paths also reach {', '.join(others)}." if others else ""
-    return f"Read-only looks at files of any format and at Python code. Paths start at {first}.{further}"
+    return (
+        "Read-only looks at files of any format, git history and Python code. In a folder of data or logs, "
+        f'outline "." first: it gives the tables and columns for query. Paths start at {first}.{further}'
+    )
 
 
 def _described(tool: Tool) -> dict[str, Any]:
