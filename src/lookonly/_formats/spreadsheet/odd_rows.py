@@ -21,6 +21,7 @@ _LABEL = re.compile(
 # "Total assets" may be a total and "Total Recall" a film, so the numbers decide.
 _OPENING = re.compile(rf"(?i)(?:{_TOTAL})\b")
 _STEMS = [stem.encode() for stem in ("tota", "summe", "gesamt", "того", "сего", "ИТОГО", "計", "计")]
+_SPELLED_NUMBER = re.compile(r"-?(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]{1,18})(?:\.[0-9]+)?")
 _MOST_LABELS = 6
 _LONGEST_LABEL = 80
 
@@ -121,7 +122,7 @@ def _adding_up(region: Region, sure: set[int], possible: set[int]) -> set[int]:
     sums = [0.0] * len(region.columns)
     starts, previous = [sums], 0
     for number, values in region.rows() if possible else ():
-        amounts: list[Any] = [value if type(value) in (int, float) else 0 for value in values[: len(sums)]]
+        amounts = [_amount(value) for value in values[: len(sums)]]
         if number > previous + 1 or not any(amounts):
             starts.append(sums)
         previous = number
@@ -132,6 +133,13 @@ def _adding_up(region: Region, sure: set[int], possible: set[int]) -> set[int]:
         else:
             sums = [total + amount for total, amount in zip(sums, amounts, strict=True)]
     return found
+
+
+def _amount(value: Any) -> float:
+    """A number may be stored as text among others that are not."""
+    if type(value) is str and _SPELLED_NUMBER.fullmatch(value):
+        return float(value.replace(",", ""))
+    return value if type(value) in (int, float) else 0
 
 
 def _is_sum(amounts: Sequence[Any], sums: Sequence[float], start: Sequence[float]) -> bool:
