@@ -248,10 +248,12 @@ def test_an_exception_shows_its_chain_frames_and_locals():
     assert lines["x"] == "RuntimeError('no order')"
     assert "invalid literal" in lines["x.__cause__"]
     assert lines[str(parse.__code__.co_firstlineno + 1)].strip() == "return int(text)"
-    local = "x.__cause__.__traceback__[1].f_locals['text']"
+    local = "x.__cause__[1].text"
     assert lines[local] == "str · 'twelve'"
     assert shown(error, local) == {local: "'twelve'"}
-    assert lines["x.__cause__.__traceback__[1].f_locals['api_key']"] == "str · <masked>"
+    assert lines["x.__cause__[1].api_key"] == "str · <masked>"
+    assert shown(error, "x.__cause__[1].api_key") == {"x.__cause__[1].api_key": "<masked>"}
+    assert "'twelve'" in shown(error, "x.__cause__.__traceback__[1].f_locals['text']").values()
 
 
 def test_an_exception_group_shows_its_members():

@@ -119,7 +119,9 @@ def test_an_mcp_client_inspects_a_notebook_and_leaves_it_as_it_was(notebook, roo
     assert rows(column)[0] == ("sales.city.iloc[0]", "str · 'Oslo'")
     assert ("5", "    return total / units") in rows(function)
     assert "ZeroDivisionError('division by zero')" in error
-    assert "f_locals['units']\tint · 0" in error
+    assert "_exception[2].units\tint · 0" in error
+    assert ("_exception[2]", "per_unit · In[2]:5") in rows(error)
+    assert "ZeroDivisionError('division by zero') in per_unit · In[2]:5. inspect _exception" in variables
     assert rows(source)[0] == ("3", "def per_unit(total, units):")
     assert missing.startswith("error: not_found")
     assert notebook.broadcast() <= {"status"}
@@ -153,7 +155,9 @@ def test_sql_runs_over_a_frame_in_a_kernel_that_has_no_duckdb(notebook, kit):
 
 
 def test_an_idle_kernels_threads_are_all_in_libraries(kit):
-    assert dict(rows(kit.inspect("_threads")))["_threads['MainThread']"].startswith("thread in a call")
+    assert not rows(folded := kit.inspect("_threads")) and "in libraries only. private=true" in folded
+    listed = dict(rows(kit.inspect("_threads", private=True)))
+    assert listed["_threads['MainThread']"].startswith("thread in a call")
 
 
 def test_source_answers_from_files_while_the_kernel_is_busy(notebook, kit, tmp_path):
@@ -294,8 +298,8 @@ def test_a_kernel_in_an_endless_loop_is_watched_and_its_cell_goes_on_as_it_would
         cell = client.execute(TRAINING, allow_stdin=True)
         while not (tmp_path / "gate").exists():
             time.sleep(0.02)
-        calls = [("inspect", {"expression": text}) for text in ("step", "step", "_threads['MainThread']")]
-        first, second, stack = map(text_of, call_all([root, "--kernel", notebook.file], *calls))
+        calls = [("inspect", {"expression": text}) for text in ("step", "step", "_threads", "")]
+        first, second, stack, variables = map(text_of, call_all([root, "--kernel", notebook.file], *calls))
         (tmp_path / "gate").unlink()
         client.get_stdin_msg(timeout=60)
         client.input("yes")
@@ -315,7 +319,8 @@ def test_a_kernel_in_an_endless_loop_is_watched_and_its_cell_goes_on_as_it_would
         notebook.stop()
     assert "busy" in header(first)
     assert 0 < int(rows(first)[0][1]) < int(rows(second)[0][1])
-    assert re.search(r"\n1[12]\t +(while os|step \+= 1)", stack) and "['rate']\tfloat · 0.25" in stack
+    assert re.search(r"\n1[12]\t +(while os|step \+= 1)", stack) and "].rate\tfloat · 0.25" in stack
+    assert re.search(r"# MainThread is in train · In\[1\]:\d+\. inspect _threads", variables)
     assert list(printed) == [cell]
     assert re.fullmatch(r"(tick\n)+hooks 0 typed yes\n", printed[cell])
     assert results == [(cell, "42")]

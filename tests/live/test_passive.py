@@ -263,6 +263,19 @@ def test_none_of_a_trapped_objects_code_runs(make):
     assert not RAN
 
 
+@pytest.mark.parametrize("make", TRAPPED.values(), ids=TRAPPED)
+def test_none_runs_when_it_is_a_local_or_global_of_a_failed_frame(make):
+    box = [{"shared": make()}]
+    exec("def fail(own):\n    again = own\n    return 1 / 0, shared", box[0])
+    try:
+        box[0]["fail"](box[0]["shared"])
+    except ZeroDivisionError as error:
+        kit = Toolkit(namespace={"x": error, "In": [box[0]["shared"]]})
+    RAN.clear()
+    assert {"x[1].own", "x[1].again"} <= set(labels(kit.inspect("x")))
+    assert not RAN
+
+
 def test_what_a_look_could_use_up_or_grow_stays_as_it_was():
     class Lazy:
         @functools.cached_property

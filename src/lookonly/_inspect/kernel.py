@@ -61,9 +61,8 @@ class Kernel:
             # A request cannot be taken back, so only this question ever waits behind a running cell.
             if "True" not in shell.evaluate(f"{entry!r} in {_MODULES}", longest_wait).get("text/plain", ""):
                 shell.evaluate(f"{_BUILTINS}.exec({probe_bundle().installation('answering')!r}, {{}})")
-            data = shell.evaluate(
-                f"{_MODULES}[{entry!r}].KernelAnswer({json.dumps(request)!r}, {_BUILTINS}.locals())"
-            )
+            question = json.dumps({**request, "is_busy": is_busy})
+            data = shell.evaluate(f"{_MODULES}[{entry!r}].KernelAnswer({question!r}, {_BUILTINS}.locals())")
         if MIME_TYPE not in data:
             raise LookError("unavailable", f"the kernel {shell.name} has its display formatters turned off.")
         return {**json.loads(data[MIME_TYPE]), "kernel": shell.name, "is_busy": is_busy}

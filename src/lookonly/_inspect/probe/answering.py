@@ -1,7 +1,7 @@
 """Answers a request about a namespace. Requests and answers hold only what JSON can carry.
 
 A request has `verb` ("inspect", "define" or "export"), `expression`, `mask` and the fields of a `Look`; to
-inspect, also `search`, `start` and `characters`, which is about how much to return.
+inspect, also `search`, `start` and `characters`, which is about how much to return. A kernel's has `is_busy`.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
+from itertools import chain
 from typing import Any
 
 from .attributes import is_routine
@@ -25,6 +26,7 @@ from .passive import is_a
 from .records import Look, Refusal, Section, amount
 from .searching import named_items, search_section
 from .summary import failure_text
+from .tracebacks import status_sections
 
 Record = dict[str, Any]
 Start = Callable[[str, list[Step]], tuple[Place, list[Step]]]
@@ -35,11 +37,13 @@ MIME_TYPE = "text/x-lookonly"
 
 def answer(request: Record, namespace: Mapping[str, Any], tick: Callable[[], None] = lambda: None) -> Record:
     variables = variables_of(namespace)
-    look = look_of(request)._replace(tick=tick)
+    look = look_of(request)._replace(tick=tick, variables=variables)
     if request["expression"]:
         return answer_from(request, look, lambda root, steps: start(variables, root, steps))
     shown = visible_variables(variables, look)
-    sections: Iterable[Section] = variable_sections(variables, look)
+    sections: Iterable[Section] = chain(
+        status_sections(request.get("is_busy", False), look), variable_sections(variables, look)
+    )
     if request["search"]:
         sections = [search_section(None, "", request["search"], look, named_items(shown, str))]
     with masking(request["mask"]):

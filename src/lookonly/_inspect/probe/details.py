@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from .attributes import hooks_of, is_named_tuple, is_routine, state_of
-from .containers import Items, exception_field, items_of
+from .containers import Items, items_of
 from .dataframes import Frame, Table, contents_of, table_of
 from .definition import Definition, definition_of
+from .frames import FrameWriter
 from .listings import PIECE, frame_sections, item_section, member_sections, text_section
 from .lookup import THREADS, Place
 from .masking import MASK, hides
@@ -37,7 +38,8 @@ from .tracebacks import (
     MESSAGE,
     chain_of,
     chain_sections,
-    frame_section,
+    exception_frames,
+    lone_frame_sections,
     stack_sections,
     threads_sections,
     traceback_sections,
@@ -88,9 +90,9 @@ def sections_of(place: Place, look: Look) -> Iterator[Section]:
     if is_a(obj, BaseException):
         return _exception(place, look)
     if type(obj) is types.TracebackType:
-        return traceback_sections(obj, place.path, look)
+        return traceback_sections(obj, place.path, FrameWriter(look))
     if type(obj) is types.FrameType:
-        return iter([frame_section(place, look)])
+        return lone_frame_sections(place, look)
     if type(obj) is Stacks:
         return threads_sections(place, look)
     if type(obj) is Stack:
@@ -148,10 +150,7 @@ def _exception(place: Place, look: Look) -> Iterator[Section]:
         yield remark("These are its arguments: its own __str__ was not run.")
     yield from chain_sections(chain, look)
     yield from member_sections(place, look, beyond=BaseException)
-    for _, link in chain:
-        yield from traceback_sections(
-            exception_field(link.obj, "__traceback__"), f"{link.path}.__traceback__", look
-        )
+    yield from exception_frames(chain, look)
 
 
 def _stateful(place: Place, state: State, look: Look) -> Iterator[Section]:

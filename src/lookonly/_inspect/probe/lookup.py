@@ -11,13 +11,13 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from .attributes import Unread, attribute, attributes_of, hooks_of
-from .containers import frames_of, item_at, items_of, pair_at, position, sliced, unwrapped
+from .containers import exception_field, frames_of, item_at, items_of, pair_at, position, sliced, unwrapped
 from .dataframes import Indexer, table_of
 from .expression import Step
 from .masking import OPEN, PART_OF_SECRET, hides, secrecy
 from .passive import MISSING, by_name, full_name, inherited, is_a, text_of
 from .records import GRANT_EVALUATE, Look, Refusal
-from .stacks import all_stacks
+from .stacks import all_stacks, globals_of, locals_of
 from .summary import failure_text, text_type
 
 LAST_EXCEPTION = "_exception"
@@ -74,6 +74,12 @@ def follow(place: Place, steps: list[Step], look: Look) -> Place:
 
 def _attribute(place: Place, name: str, look: Look) -> tuple[Any, int]:
     obj = place.obj
+    if type(obj) is types.FrameType and inherited(types.FrameType, name) is MISSING:
+        variables = {**globals_of(obj), **locals_of(obj)}
+        if name not in variables:
+            message = f"the frame {place.path} has no variable or attribute {name[:200]}."
+            raise Refusal("not_found", message, name, [*attributes_of(obj), *reversed(variables)])
+        return variables[name], OPEN
     table = table_of(obj)
     found = table.attribute(name) if table else MISSING
     if found is not MISSING:
@@ -106,8 +112,9 @@ def _attribute(place: Place, name: str, look: Look) -> tuple[Any, int]:
 def _item(place: Place, key: Any, look: Look) -> tuple[Any, int]:
     """Return `obj[key]`, and any secrecy that it has for a reason that the key does not show."""
     obj, path = place.obj, place.path
-    if type(obj) is types.TracebackType:
-        links = frames_of(obj)
+    is_error = is_a(obj, BaseException) and inherited(type(obj), "__getitem__") is MISSING
+    if is_error or type(obj) is types.TracebackType:
+        links = frames_of(exception_field(obj, "__traceback__") if is_error else obj)
         return links[position(key, len(links), path)].tb_frame, OPEN
     if type(obj) is types.BuiltinMethodType and obj.__name__ in ("keys", "values"):
         return _nth(obj.__self__, obj.__name__, key, path)

@@ -37,6 +37,9 @@ _PLAIN_TEXT = re.compile(
     r"(?s).{0,5}|[<\[].{0,40}[>\]]|\W+|\W{0,2}([A-Z]?[a-z]{1,15}|[A-Z]{1,12}(_[A-Z]{1,12}){0,2})"
 )
 _URL_PASSWORD = re.compile(r"(://[^\s/:@]{0,100}:)([^\s/@]{1,200})(?=@)")
+_NAMED_STRING = re.compile(
+    r"""(\b(\w+)['"\]]*(?:: *\w+)? *(?:==?|!=|:) *[bfr]?(['"]))((?:\\.|(?!\3)[^\\])*)"""
+)
 # The keys that well-known services issue, by how they begin, and JSON Web Tokens.
 _KEYS = {
     start: re.compile(rf"({start}(?<![A-Za-z0-9]{start}))({rest})")
@@ -108,6 +111,16 @@ def starred(text: str) -> str:
         if start in text:
             text = pattern.sub(lambda match: match[1] + "*" * len(match[2]), text)
     return text
+
+
+def starred_code(line: str) -> str:
+    """Star out, besides, the strings that a line of code gives to a name such as password."""
+
+    def star(match: re.Match[str]) -> str:
+        start, name, _, text = match.groups()
+        return start + "*" * len(text) if hides(secrecy(name), text) else match[0]
+
+    return starred(_NAMED_STRING.sub(star, line))
 
 
 _ENVIRONMENT = stored(os.environ, "_data")

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 GRANT_EVALUATE = "--grant evaluate"
@@ -19,6 +20,7 @@ class Look(NamedTuple):
         seconds: How long a search may go on.
         tick: Called now and then in a long loop; it raises if the call must stop.
         secret: The level of secrecy of what is being shown, by the names on the way to it.
+        variables: The namespace that expressions start from.
     """
 
     evaluate: bool = False
@@ -27,6 +29,7 @@ class Look(NamedTuple):
     seconds: float = 10.0
     tick: Callable[[], None] = lambda: None
     secret: int = 0
+    variables: Mapping[str, Any] = MappingProxyType({})
 
 
 class Refusal(Exception):

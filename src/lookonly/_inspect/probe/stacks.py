@@ -9,7 +9,7 @@ import types
 from typing import Any
 
 from .attributes import attribute
-from .passive import entry, is_a, loaded, stored, text_of
+from .passive import by_name, entry, is_a, loaded, stored, text_of
 from .states import is_task, task_name, thread_name, thread_of
 
 SUSPENDED = {
@@ -19,6 +19,7 @@ SUSPENDED = {
 }
 """The attributes that give the frame of each, and what it waits for."""
 
+_FUNCTION_FRAME = 0x1
 _OUR_PACKAGE = __name__.partition(".")[0]
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 _SCRIPTS = tuple(os.path.join(sys.prefix, folder, "") for folder in ("bin", "Scripts"))
@@ -67,14 +68,36 @@ def package_of(frame: types.FrameType) -> str:
     return text_of(entry(frame.f_globals, "__name__")).partition(".")[0]
 
 
+def is_function(frame: types.FrameType) -> bool:
+    return bool(frame.f_code.co_flags & _FUNCTION_FRAME)
+
+
+def locals_of(frame: types.FrameType) -> dict[str, Any]:
+    """A class body or `exec` may keep its names in any mapping, whose methods must not run."""
+    held = frame.f_locals
+    return by_name(held) if is_function(frame) or is_a(held, dict) else {}
+
+
+def globals_of(frame: types.FrameType) -> dict[str, Any]:
+    """Return the globals that no local hides, even one that is not set yet."""
+    code = frame.f_code
+    hidden = set(map(text_of, (*code.co_varnames, *code.co_cellvars, *code.co_freevars)))
+    if frame.f_locals is not frame.f_globals:
+        hidden.update(locals_of(frame))
+    return {name: value for name, value in by_name(frame.f_globals).items() if name not in hidden}
+
+
 def in_library(frame: types.FrameType) -> bool:
-    file = text_of(frame.f_code.co_filename)
+    return is_library_file(text_of(frame.f_code.co_filename))
+
+
+def is_library_file(file: str) -> bool:
     is_installed = "site-packages" in file or "dist-packages" in file
     return is_installed or file.startswith((_STANDARD_LIBRARY, "<frozen ", *_SCRIPTS))
 
 
-def _natural_order(pair: tuple[str, Stack]) -> tuple[int, str]:
-    return len(pair[0]), pair[0]  # Task-2 before Task-10
+def _natural_order(pair: tuple[str, Stack]) -> tuple[bool, int, str]:
+    return pair[0] != "MainThread", len(pair[0]), pair[0]  # Task-2 before Task-10
 
 
 def _thread_stack(frame: types.FrameType | None) -> Stack:

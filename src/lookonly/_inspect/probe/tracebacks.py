@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-import types
 from collections.abc import Iterator
 from itertools import groupby
 
-from .blocks import script_of
 from .containers import exception_field, frames_of
-from .lookup import Place
-from .masking import secrecy
-from .passive import by_name, is_a, loaded, text_of
+from .frames import FrameWriter, place_of
+from .lookup import LAST_EXCEPTION, THREADS, Place
+from .passive import MISSING, inherited, is_a, loaded, text_of
 from .records import Entry, Look, Section, amount, remark, section_of
-from .stacks import Stack, in_library, package_of
-from .summary import summary, value_text
+from .stacks import Stack, all_stacks, in_library, is_function, package_of
+from .summary import value_text
 
 MESSAGE = 800
 
 _MOST_LINKS = 20
 _FRAMES_WITH_LOCALS = 10
-_FUNCTION_FRAME = 0x1
+_FRAMES_WITH_GLOBALS = 3
+_STACKS_WITH_LOCALS = 10
 _MOST_REPEATS = 3
+_MOST_PACKAGES = 2
 
 
 def chain_of(place: Place) -> list[tuple[str, Place]]:
@@ -52,40 +52,79 @@ def chain_sections(chain: list[tuple[str, Place]], look: Look) -> Iterator[Secti
         yield remark("The chain may go on: inspect one of its exceptions for those behind that.")
 
 
-def traceback_sections(traceback: object, path: str, look: Look) -> Iterator[Section]:
+def exception_frames(chain: list[tuple[str, Place]], look: Look) -> Iterator[Section]:
+    writer = FrameWriter(look)
+    for _, (error, path, _) in chain:
+        has_subscript = inherited(type(error), "__getitem__") is not MISSING
+        path += ".__traceback__" if has_subscript else ""
+        yield from traceback_sections(exception_field(error, "__traceback__"), path, writer)
+
+
+def traceback_sections(traceback: object, path: str, writer: FrameWriter) -> Iterator[Section]:
     """Locals come with the innermost frame, and with the nearest outside any library."""
-    links = frames_of(traceback)
-    stack = Stack("traceback", [link.tb_frame for link in links])
-    stack.lines = [link.tb_lineno or 0 for link in links]
+    stack = _stack_of(traceback)
     detailed = [*_own_frames(stack)[-_FRAMES_WITH_LOCALS:], len(stack) - 1]
-    return _frame_sections(f"frames of {path}, innermost first", stack, path, detailed, look)
+    return _frame_sections(f"frames of {path}, innermost first", stack, path, detailed, writer)
 
 
 def stack_sections(stack: Stack, path: str, look: Look) -> Iterator[Section]:
     detailed = _own_frames(stack)[-_FRAMES_WITH_LOCALS:]
-    return _frame_sections(f"frames of {path}, innermost first", stack, path, detailed, look)
+    return _frame_sections(f"frames of {path}, innermost first", stack, path, detailed, FrameWriter(look))
 
 
 def threads_sections(place: Place, look: Look) -> Iterator[Section]:
-    """A stack that is all in libraries, as those of a kernel's own threads are, gets one line."""
-    yield remark("Frames are innermost first. Inspect a frame, or a whole stack, for its locals.")
-    others = []
-    for name, stack in place.obj.items():
+    """Stacks that are all in libraries, as those of a kernel's own threads are, are only counted."""
+    writer, others = FrameWriter(look), []
+    for number, (name, stack) in enumerate(place.obj.items()):
         path = f"{place.path}[{name!r}]"
-        if _own_frames(stack):
-            yield from _frame_sections(f"{path} · {stack.kind}", stack, path, [], look)
+        if own := _own_frames(stack):
+            if number == _STACKS_WITH_LOCALS:
+                yield remark("For the locals of a stack below, inspect it.")
+            detailed = own[-_FRAMES_WITH_LOCALS:] if number < _STACKS_WITH_LOCALS else []
+            yield from _frame_sections(f"{stack.kind}, innermost frame first", stack, path, detailed, writer)
         else:
             where = f" · in {text_of(stack[-1].f_code.co_name)} of {package_of(stack[-1])}" if stack else ""
             others.append(Entry(path, f"{stack.kind} · {amount(len(stack), 'frame')}{where}"))
-    yield section_of("in libraries only", others)
+    if look.private:
+        yield section_of("in libraries only", others)
+    elif others:
+        yield remark(f"Folded: {amount(len(others), 'stack')} in libraries only. private=true lists them.")
 
 
-def frame_section(place: Place, look: Look) -> Section:
-    frame = place.obj
-    entries = list(_frame_entries(frame, frame.f_lineno or 0, place.path, look))
-    if not frame.f_code.co_flags & _FUNCTION_FRAME:
-        entries.append(Entry(None, f"It is a module's or cell's: its variables are {place.path}.f_locals."))
-    return _with_locals("", entries, frame, _local_names(frame, look), place.path, look)
+def lone_frame_sections(place: Place, look: Look) -> Iterator[Section]:
+    frame, writer = place.obj, FrameWriter(look)
+    writer.enter([frame])
+    yield writer.section(
+        "", frame, frame.f_lineno or 0, place.path, with_locals=True, with_globals=True, in_context=True
+    )
+    if not is_function(frame):
+        yield remark(f"It is a module's or cell's: its variables are {place.path}.f_locals.")
+
+
+def status_sections(is_busy: bool, look: Look) -> Iterator[Section]:
+    """Say where a busy kernel is, or else what failed last."""
+    if is_busy:
+        name, stack = next(iter(all_stacks().items()))
+        if where := _innermost_place(stack, look):
+            yield remark(f"{name} is{where}. inspect {THREADS} shows its code and variables.")
+    elif is_a(error := look.variables.get(LAST_EXCEPTION), BaseException):
+        where = _innermost_place(_stack_of(exception_field(error, "__traceback__")), look)
+        yield remark(
+            f"The last failure was {value_text(error, look)}{where}. "
+            f"inspect {LAST_EXCEPTION} shows its code and variables."
+        )
+
+
+def _innermost_place(stack: Stack, look: Look) -> str:
+    own = _own_frames(stack)
+    return f" in {place_of(stack[own[-1]], stack.lines[own[-1]], look)}" if own else ""
+
+
+def _stack_of(traceback: object) -> Stack:
+    links = frames_of(traceback)
+    stack = Stack("traceback", [link.tb_frame for link in links])
+    stack.lines = [link.tb_lineno or 0 for link in links]
+    return stack
 
 
 def _own_frames(stack: Stack) -> list[int]:
@@ -93,10 +132,13 @@ def _own_frames(stack: Stack) -> list[int]:
 
 
 def _frame_sections(
-    heading: str, stack: Stack, path: str, detailed: list[int], look: Look
+    heading: str, stack: Stack, path: str, detailed: list[int], writer: FrameWriter
 ) -> Iterator[Section]:
     """List frames, innermost first, with one line for a run of libraries' frames or of repeats."""
-    folds = not look.private and bool(_own_frames(stack))
+    own = _own_frames(stack)
+    folds = not writer.look.private and bool(own)
+    nearest = [index for index in own[-_FRAMES_WITH_GLOBALS:] if index in detailed]
+    writer.enter(stack)
 
     def fold_key(index: int) -> object:
         if not folds or (index == len(stack) - 1 and in_library(stack[index])):
@@ -107,42 +149,20 @@ def _frame_sections(
         run = list(group)
         most = 0 if key is None else _MOST_REPEATS
         for index in run[:most]:
-            frame, step = stack[index], f"{path}[{index}]"
-            entries = list(_frame_entries(frame, stack.lines[index], step, look))
-            names = _local_names(frame, look) if index in detailed else []
-            yield _with_locals(heading, entries, frame, names, step, look)
+            yield writer.section(
+                heading,
+                stack[index],
+                stack.lines[index],
+                f"{path}[{index}]",
+                with_locals=index in detailed,
+                with_globals=index in nearest,
+                in_context=index in nearest[-1:],
+            )
             heading = ""
         if folded := run[most:]:
-            packages = ", ".join(dict.fromkeys(package_of(stack[index]) for index in folded))
-            what = f"of {packages}" if key is None else "at that same line"
+            packages = [*dict.fromkeys(package_of(stack[index]) for index in folded)]
+            named = ", ".join(packages[:_MOST_PACKAGES]) + (
+                " and others" if packages[_MOST_PACKAGES:] else ""
+            )
+            what = f"of {named}" if key is None else "at that same line"
             yield remark(f"Folded: {amount(len(folded), 'frame')} {what}. private=true lists them.")
-
-
-def _frame_entries(frame: types.FrameType, line: int, path: str, look: Look) -> Iterator[Entry]:
-    file = text_of(frame.f_code.co_filename)
-    yield Entry(path, f"{text_of(frame.f_code.co_name)} · {file}:{line}")
-    script = script_of(file) if look.source else None
-    if script and 0 < line <= len(script.lines):
-        yield Entry(line, script.lines[line - 1].rstrip("\r\n")[:MESSAGE], file)
-
-
-def _local_names(frame: types.FrameType, look: Look) -> list[str]:
-    """A module's or cell's locals are its globals, which would swamp the rest."""
-    if not frame.f_code.co_flags & _FUNCTION_FRAME:
-        return []
-    # pytest keeps the parts of an assertion under names such as @py_assert1.
-    names = by_name(frame.f_locals)
-    return [name for name in names if look.private or (name.isidentifier() and not name.startswith("__"))]
-
-
-def _with_locals(
-    heading: str, first: list[Entry], frame: types.FrameType, names: list[str], path: str, look: Look
-) -> Section:
-    def entries(skip: int) -> Iterator[Entry]:
-        yield from first[skip:]
-        values = by_name(frame.f_locals) if names else {}
-        for name in names[max(skip - len(first), 0) :]:
-            text = summary(values[name], look, secrecy(name)) if name in values else "no longer set"
-            yield Entry(f"{path}.f_locals[{name!r}]", text)
-
-    return Section(heading, len(first) + len(names), entries)
