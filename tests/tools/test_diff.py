@@ -160,6 +160,58 @@ def test_words_that_flow_to_another_line_or_page_have_not_changed(compare):
     assert (notes(reply), len(rows(reply))) == (["@@ page 3"], 1)
 
 
+CLAUSES = [
+    "1.13. Goods are what the order lists.",
+    "1.14. Control means the power to direct an entity, whether by contract or otherwise, as set out in "
+    "Section 2.1. It also means ownership, direct or not, by one party or several, "
+    "of more than {} percent of its shares.",
+    "(a) An option to buy shares counts as ownership if its holder can use it within {} days.",
+]
+
+
+def test_a_passage_begins_with_its_paragraphs_number_and_a_row_with_its_first_cell(compare):
+    import docx
+
+    def written(figure, table):
+        document = docx.Document()
+        for clause in (*CLAUSES[:2], "It is not changed.", CLAUSES[2], "Prices:"):
+            document.add_paragraph(clause.format(figure))
+        for row, cells in zip(document.add_table(len(table), 3).rows, table, strict=True):
+            for cell, text in zip(row.cells, cells.split(), strict=True):
+                cell.text = text
+        document.save(saved := io.BytesIO())
+        return saved.getvalue()
+
+    old = written(50, ["Item Units Price", "Bolt 3 1", "Nut 4 7"])
+    new = written(40, ["Item Units Price", "Bolt 3 1", "Pin 1 1", "Nut 4 9"])
+    assert [text for _, text in rows(compare(".docx", old, new, context=0))] == [
+        "1.14. Control means the …more than [-50-]{+40+} percent of…",
+        "[after 1.14. Control means the] (a) An option to …it within [-50-]{+40+} days.",
+        "| Pin | 1 | 1 |",
+        "(Nut) Price: 7 → 9",
+    ]
+
+
+def test_a_wrapped_line_follows_its_clause_across_pages_and_not_one_that_it_refers_to(compare):
+    from reportlab.pdfgen.canvas import Canvas
+
+    def printed(figure):
+        canvas = Canvas(saved := io.BytesIO())
+        lines = [
+            CLAUSES[0],
+            *re.split(r"(?<=entity,) |(?<=Section) |(?<=several,) ", CLAUSES[1].format(figure)),
+        ]
+        for at, line in enumerate(lines):
+            canvas.drawString(50, 700 - 14 * at, line)
+            if at == 3:
+                canvas.showPage()
+        canvas.save()
+        return saved.getvalue()
+
+    [(_, text)] = rows(compare(".pdf", printed(50), printed(40)))
+    assert text == "[after 1.14. Control means the] of more than [-50-]{+40+} percent of its shares."
+
+
 def workbook(**sheets):
     import openpyxl
 

@@ -123,8 +123,17 @@ def _table_changes(old: _Grid, new: _Grid, counts: Counter[str]) -> Iterator[Lin
                 yield f"+{new.numbers[at]}", csv_line(cell or None for cell in whole_new[at])
             elif cells := list(_cell_changes(new.names, old.rows[pairs[at]], new.rows[at])):
                 counts["cell changed"] += len(cells)
-                key = next(filter(None, new.rows[at]), "")
-                yield f"~{new.numbers[at]}", f"({shortened(key, 40)}) {'; '.join(cells)}"
+                yield f"~{new.numbers[at]}", _keyed(new.rows[at], cells)
+
+
+def row_changes(names: Sequence[str], old: _Cells, new: _Cells) -> str:
+    """Write a row's first cell and its changed cells, or nothing if none changed."""
+    cells = list(_cell_changes(names, old, new))
+    return _keyed(new, cells) if cells else ""
+
+
+def _keyed(row: _Cells, changes: list[str]) -> str:
+    return f"({shortened(next(filter(None, row), ''), 40)}) {'; '.join(changes)}"
 
 
 def _in_common_columns(old: _Grid, new: _Grid, counts: Counter[str]) -> tuple[_Grid, _Grid, list[str]]:

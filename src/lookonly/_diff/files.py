@@ -9,10 +9,10 @@ from lookonly._core.limits import MB
 from lookonly._core.wording import size_text
 from lookonly._diff.cells import compare_cells
 from lookonly._diff.lines import compare_lines
+from lookonly._diff.prose import compare_words
 from lookonly._diff.sequences import Edit, line_edits, range_before
 from lookonly._diff.sides import Comparison, Line, Side, has_text, line_range
 from lookonly._diff.values import ABSENT, changed_comments, compare_values
-from lookonly._diff.words import compare_words
 from lookonly._fs import File
 from lookonly._text import Text
 from lookonly._views.trees.pointer import follow, member

@@ -52,7 +52,7 @@ def _changed(old: Side, new: Side, edit: Edit) -> Iterator[Line]:
         head, tail = (max(count - _LONG_LINE, 0) for count in common_ends(before[0], after[0]))
         was, now = ([line[head : len(line) - tail]] for line in before + after)
         passages = marked(was, now, 8)
-        for _, column, text in passages:
+        for _, column, text, _ in passages:
             yield f"~{new.numbers[edit.new_start]}", f"[column {head + column}] {text}"
         if passages:
             return

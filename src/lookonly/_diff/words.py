@@ -1,12 +1,10 @@
 """Changed words in prose, marked as `git diff --word-diff` marks them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from lookonly._core.wording import counted
 from lookonly._diff.sequences import Edit, edits
-from lookonly._diff.sides import Comparison, Line, Side, hunk_heading
 
 # A figure such as 1,200.50 is one word. Chinese, Japanese and Thai have no spaces, so each letter is one.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
@@ -15,29 +13,15 @@ _LEAST_KEPT = 0.4  # of the shorter side's words; below this, marks are harder t
 
 
 class Passage(NamedTuple):
-    """Marked text, with the index of the new line and the column at which its first change lies."""
+    """Marked text, with the index of the new line and the column at which its first change lies.
+
+    `begins` is the line and the offset in it of the text's first word.
+    """
 
     line: int
     column: int
     text: str
-
-
-def compare_words(old: Side, new: Side, changes: Sequence[Edit], context: int) -> Comparison:
-    """Compare the words of changed lines. How they are broken into lines does not count."""
-    hunks: list[tuple[Side, int, Line]] = []
-    for edit in _paragraphs(old, changes):
-        before, after = old.lines[edit.start : edit.stop], new.lines[edit.new_start : edit.new_stop]
-        if " ".join(before).split() == " ".join(after).split():
-            continue
-        passages = marked(before, after, 2 * context + 2)
-        for line, _, text in passages:
-            at = edit.new_start + line
-            hunks.append((new, at, (f"~{new.numbers[at]}", text)))
-        if not passages:
-            for side, sign, span in ((old, "-", range(*edit[:2])), (new, "+", range(*edit[2:]))):
-                shown = (at for at in span if side.lines[at].strip())
-                hunks += [(side, at, (f"{sign}{side.numbers[at]}", side.lines[at])) for at in shown]
-    return Comparison(counted(len(hunks), "passage") if hunks else "", _under_headings(hunks))
+    begins: tuple[int, int]
 
 
 def marked(before: Sequence[str], after: Sequence[str], context: int) -> list[Passage]:
@@ -58,6 +42,7 @@ def marked(before: Sequence[str], after: Sequence[str], context: int) -> list[Pa
     for group in groups:
         at = max(group[0].new_start - context, 0)
         text = "…" if at else ""
+        first_line, first_word = found[min(at, len(new) - 1)]
         for edit in group:
             removed, added = (
                 "".join(old[edit.start : edit.stop]),
@@ -69,24 +54,5 @@ def marked(before: Sequence[str], after: Sequence[str], context: int) -> list[Pa
             at = edit.new_stop
         text = (text + "".join(new[at : at + context])).rstrip() + ("…" if at + context < len(new) else "")
         line, word = found[min(group[0].new_start, len(new) - 1)]
-        passages.append(Passage(line, word.start() + 1, text))
+        passages.append(Passage(line, word.start() + 1, text, (first_line, first_word.start())))
     return passages
-
-
-def _paragraphs(old: Side, changes: Sequence[Edit]) -> list[Edit]:
-    """Join edits that only blank lines part: words may have flowed from one to the other."""
-    joined: list[Edit] = []
-    for edit in changes:
-        if joined and not "".join(old.lines[joined[-1].stop : edit.start]).strip():
-            last = joined.pop()
-            edit = Edit(last.start, edit.stop, last.new_start, edit.new_stop)
-        joined.append(edit)
-    return joined
-
-
-def _under_headings(hunks: list[tuple[Side, int, Line]]) -> Iterator[Line]:
-    last: list[str] = []
-    for side, at, line in hunks:
-        if (names := side.names_at([at])) and names != last:
-            yield hunk_heading(last := names)
-        yield line
