@@ -133,12 +133,26 @@ def test_blame_names_the_same_commit_for_98_percent_of_lines(repository, kit):
     assert agreed >= 0.98 * total > 0
 
 
+def changes_more_than_order(patch, pattern):
+    for file in patch.split("\ndiff --git ")[1:]:
+        lines = [line.rstrip("\r") for line in file.partition("\n@@")[2].split("\n") if pattern in line[1:]]
+        removed, added = (sorted(line[1:] for line in lines if line[0] == sign) for sign in "-+")
+        if removed != added:
+            return True
+    return False
+
+
 def test_a_pattern_keeps_the_same_commits(repository, kit):
     for name in some(text_files(repository))[:2]:
-        pattern = max((repository / name).read_text().splitlines(), key=len).strip()
+        line = max((repository / name).read_text().splitlines(), key=len).strip()
         folder = name.rpartition("/")[0] or "."
-        expected = git(repository, "log", "--format=%h", "-M", f"-S{pattern}", "--", folder).split()
-        assert labels(kit.history(escape_name(folder), pattern=pattern)) == expected
+        for pattern in (line, line[: len(line) // 2]):
+            regex = re.sub(r"[][\\.*+?(){}|^$]", r"\\\g<0>", pattern)
+            log = git(repository, "log", "--format=%x00%h", "-M", "-U0", f"-G{regex}", "--", folder)
+            patches = log.split("\0")[1:]
+            expected = [patch.split()[0] for patch in patches if changes_more_than_order(patch, pattern)]
+            found = labels(kit.history(escape_name(folder), pattern=pattern))
+            assert [label for label in found if label[0] not in "-+~"] == expected != []
 
 
 STATES = {

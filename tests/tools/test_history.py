@@ -66,10 +66,34 @@ def test_a_part_may_be_a_value(root, kit):
     assert ("~/a", "1 → 2") in found
 
 
-def test_a_pattern_keeps_what_adds_or_removes_it_and_not_what_moves_it(kit, ids):
-    assert labels(kit.history(pattern="1.2")) == [ids[1]]
-    assert labels(kit.history("shop/basket.py", pattern="a + b")) == [ids[3], ids[0]]
+def commits_in(reply):
+    return [label for label in labels(reply) if label[0] not in "-+~"]
+
+
+def test_a_pattern_keeps_what_adds_or_removes_it_and_not_what_moves_it(root, kit, ids):
+    lines = (root / "shop/basket.py").read_text().splitlines(keepends=True)
+    commit(root, {"shop/basket.py": "".join(lines[5:] + lines[:5])})
+    assert commits_in(kit.history(pattern="1.2")) == [ids[1]]
+    assert commits_in(kit.history("shop/basket.py", pattern="a + b")) == [ids[3], ids[0]]
+    assert commits_in(kit.history(pattern="b):\n    return b")) == [ids[3]]
     assert notes(kit.history(pattern="never there")) == ["no commit matches"]
+
+
+def test_a_pattern_shows_who_changed_the_value_beside_it_and_why(kit, ids):
+    reply = kit.history(pattern="tax =")
+    assert labels(reply) == [ids[1], "-6", "+6", ids[0], "+6"]
+    assert texts(reply)[1:3] == ["    tax = 1", "    tax = 1.2"]
+    assert notes(reply) == ["    The law changed in May.", "cart.py", "cart.py"]
+    assert commits_in(kit.history("shop/basket.py", "total", pattern="tax =")) == [ids[1], ids[0]]
+
+
+def test_a_pattern_shows_the_one_of_equal_lines_that_came_and_the_changed_words_of_a_long_one(root, kit):
+    long = "rate " + "word " * 100
+    for text in (f"rate\na\nb\n{long}1\n", f"rate\na\nrate\nb\n{long}1\n", f"rate\na\nrate\nb\n{long}2\n"):
+        commit(root, {"a.txt": text})
+    found = rows(kit.history("a.txt", pattern="rate"))
+    assert found[1] == ("~5", "…" + "word " * 6 + "[-1-]{+2+}")
+    assert found[3] == ("+3", "rate") and found[4][0][0] != "+"
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
@@ -78,7 +102,7 @@ def test_a_pattern_and_blame_see_text_in_any_encoding(root, kit, encoding):
     ids = [
         commit(root, {"a.txt": text.encode(encoding)}) for text in (first, first + "Un café très chaud.\n")
     ]
-    assert labels(kit.history(pattern="café")) == [ids[1]]
+    assert labels(kit.history(pattern="café")) == [ids[1], "+2"]
     assert [text.split()[0] for text in texts(kit.history("a.txt", blame=True))] == ids
 
 

@@ -1,18 +1,15 @@
-"""The commits that changed a path, a part of it, or how often it holds some text."""
+"""The commits that changed a path or a part of it."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from lookonly._core.deadline import seconds_left
-from lookonly._core.errors import LookError
-from lookonly._core.wording import escape_name, listed, shortened
+from lookonly._core.wording import escape_name, shortened
 from lookonly._diff.files import compare_views, edits_within
 from lookonly._diff.lines import compare_lines
 from lookonly._diff.sequences import line_edits, range_before
 from lookonly._diff.sides import Line
-from lookonly._formats.recognition import may_be_converted
-from lookonly._fs.git.layout import encoded
-from lookonly._fs.git.status import Change, tree_changes
+from lookonly._fs.git.status import tree_changes
 from lookonly._history.lineage import Frontier, Lineage, Version
 
 Span = tuple[int, int]
@@ -107,55 +104,6 @@ def with_part(lineage: Lineage, steps: Iterator[Step], part: str) -> Iterator[St
             found = compare_views(views[0] if olds else None, views[-1], part, 0)
             if found.summary:
                 yield step._replace(lines=iter(found.lines))
-
-
-def with_pattern(lineage: Lineage, steps: Iterator[Step], pattern: str) -> Iterator[Step]:
-    """Keep the commits that change how often the text occurs in a file, as git log -S does."""
-    for step in steps:
-        if step.lines is not None:
-            lines = list(step.lines)
-            signs = [(label or "")[:1] for label, text in lines for _ in range(text.count(pattern))]
-            if signs.count("+") != signs.count("-") or "~" in signs:
-                yield step._replace(lines=iter(lines))
-        elif len(step.parents) < 2 and (found := list(_count_changes(lineage, step, pattern))):
-            yield step._replace(remark=listed(found, 3))
-
-
-def _count_changes(lineage: Lineage, step: Step, pattern: str) -> Iterator[str]:
-    version = step.version
-    parent = step.parents[0] if step.parents else version._replace(entry=None)
-    counts: dict[bytes | None, int] = {None: 0}
-
-    def gain(change: Change) -> int:
-        old = Version(parent.commit, change.origin or change.path, change.old)
-        new = Version(version.commit, change.path, change.new)
-        for each in (old, new):
-            if each.id not in counts:
-                counts[each.id] = _count(lineage, each, pattern)
-        return counts[new.id] - counts[old.id]
-
-    changes = [
-        each
-        for each in tree_changes(lineage.repository, parent.entry, version.entry, version.path)
-        if gain(each)
-    ]
-    for change in lineage.with_renames(parent.commit, version.commit, changes) if changes else ():
-        if gain(change):
-            yield f"{gain(change):+} in {escape_name('/'.join(change.path))}"
-
-
-def _count(lineage: Lineage, version: Version, pattern: str) -> int:
-    if version.id is None or not version.is_file:
-        return 0
-    data = lineage.repository.content(version.id)
-    is_plain = b"\0" not in data[:8000] and not may_be_converted(version.path[-1], data[:65536])
-    if is_plain and (pattern.isascii() or data.isascii()) and "\n" not in pattern:
-        return data.count(encoded(pattern))
-    try:
-        return "\n".join(lineage.side(version).lines).count(pattern)
-    except LookError:
-        lineage.unreadable.add(escape_name("/".join(version.path)))
-        return 0
 
 
 def _is_visible(lineage: Lineage, version: Version, parents: list[Version]) -> bool:

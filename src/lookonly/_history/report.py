@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from lookonly._core.errors import LookError
 from lookonly._core.paging import Row, note
@@ -18,12 +19,21 @@ from lookonly._fs.git.places import Place
 from lookonly._fs.git.repository import Commit
 from lookonly._fs.git.revisions import Revisions
 from lookonly._history.blame import blame, divide
-from lookonly._history.commits import OutOfTime, Span, Step, path_steps, span_steps, with_part, with_pattern
+from lookonly._history.commits import OutOfTime, Span, Step, path_steps, span_steps, with_part
 from lookonly._history.lineage import Lineage, Version
+from lookonly._history.patterns import with_pattern
 from lookonly._views.view import LinedView
 
-_LINES_OF_BODY = 12
-_LINES_OF_CHANGE = 30
+
+class _Detail(NamedTuple):
+    """The most lines that a commit shows of its message and of its change."""
+
+    body: int
+    change: int
+
+
+_FOR_PART = _Detail(body=12, change=30)
+_FOR_PATTERN = _Detail(body=6, change=12)
 
 
 class History:
@@ -53,7 +63,8 @@ class History:
         steps = self._steps(part)
         if pattern:
             steps = with_pattern(self._lineage, steps, pattern)
-        return rows_from(numbered(self._lines(steps, bool(part or pattern)), 0, room), start)
+        lines = self._lines(steps, bool(part or pattern), _FOR_PART if part else _FOR_PATTERN)
+        return rows_from(numbered(lines, 0, room), start)
 
     def blamed(self, part: str | None, start: int, room: int) -> Iterator[Row]:
         """Blame about a page at a time. `room` is about the bytes of one."""
@@ -123,12 +134,12 @@ class History:
         """Return the version that the history starts from, which a working file may differ from."""
         return side if self._place.commits else self._lineage.side(self._starts[-1])
 
-    def _lines(self, steps: Iterator[Step], is_narrowed: bool) -> Iterator[Line]:
+    def _lines(self, steps: Iterator[Step], is_narrowed: bool, most: _Detail) -> Iterator[Line]:
         is_empty = True
         try:
             for step in steps:
                 is_empty = False
-                yield from self._step_lines(step)
+                yield from self._step_lines(step, most)
         except OutOfTime as stop:
             yield (
                 None,
@@ -154,16 +165,18 @@ class History:
                 "this is a shallow clone, so older commits may be missing; git fetch --unshallow gets them",
             )
 
-    def _step_lines(self, step: Step) -> Iterator[Line]:
+    def _step_lines(self, step: Step, most: _Detail) -> Iterator[Line]:
         commit = step.version.commit
         remark = "" if commit.id in self._repository.shallow else step.remark
         yield self._repository.short(commit.id), " · ".join(filter(None, (self._description(commit), remark)))
         if step.lines is not None:
             body = self._repository.story(commit.id).message.partition("\n\n")[2].splitlines()
-            changes = list(islice(step.lines, _LINES_OF_CHANGE + 1))
-            yield from ((None, f"    {line}") for line in body[:_LINES_OF_BODY] if line.strip())
-            yield from changes[:_LINES_OF_CHANGE]
-            if len(body) > _LINES_OF_BODY or len(changes) > _LINES_OF_CHANGE:
+            changes = list(islice(step.lines, most.change + 1))
+            yield from ((None, f"    {line}") for line in body[: most.body] if line.strip())
+            shown = changes[: most.change]
+            is_cut_after_heading = len(changes) > most.change and shown[-1][0] is None
+            yield from shown[:-1] if is_cut_after_heading else shown
+            if len(body) > most.body or len(changes) > most.change:
                 yield None, f'diff path="{self._path_of(step.version)}" shows the rest'
 
     def _path_of(self, version: Version) -> str:

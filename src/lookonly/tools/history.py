@@ -21,7 +21,7 @@ def run(
 
     Args:
         part: A symbol, heading or lines (10-20); shows each change.
-        pattern: Only commits that add or remove this text.
+        pattern: Only commits that change a line with this text.
         blame: Each line's commit.
     """
     from lookonly._fs.git.paths import place_of
@@ -36,4 +36,4 @@ def run(
     if blame:
         return ctx.pager.page(title, history.blamed(part or None, start, ctx.pager.listing_bytes))
     rows = history.commits(part or None, pattern, start, ctx.pager.listing_bytes)
-    return ctx.pager.page(title, rows, noun=None, limit=None if part else _COMMITS_A_PAGE)
+    return ctx.pager.page(title, rows, noun=None, limit=None if part or pattern else _COMMITS_A_PAGE)
