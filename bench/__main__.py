@@ -1,7 +1,7 @@
 import argparse
 import sys
 
-from bench import context_cost, git, inputs, logs, peers, ranking, report, tables, workloads
+from bench import context_cost, documents, git, inputs, logs, peers, ranking, report, tables, workloads
 
 GROUPS = {
     "serving": workloads.serving,
@@ -11,7 +11,7 @@ GROUPS = {
     "ranked": ranking.ranking,
     "data": workloads.large_data,
     "tables": tables.tables,
-    "documents": workloads.documents,
+    "documents": documents.documents,
     "python": workloads.python_objects,
     "git": git.repository,
 }

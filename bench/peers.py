@@ -18,6 +18,7 @@ REFERENCE_SERVER = ["node", _REFERENCE / "dist" / "index.js"]
 _PACKAGES = [
     *[
         "markitdown[pdf,docx,pptx,xlsx,xls]==0.1.10",
+        "liteparse==2.18.0",
         "deepagents==0.7.32",
         "duckdb==2.0.1",
         "jedi",
@@ -70,7 +71,7 @@ def install():
 
 def versions():
     listing = json.loads(_output(*_UV, "pip", "list", "--format", "json", "--python", THEIRS / "python"))
-    wanted = ("markitdown", "deepagents", "duckdb", "jedi", "toolslm")
+    wanted = ("markitdown", "liteparse", "deepagents", "duckdb", "jedi", "toolslm")
     return [
         f"reference server {json.loads((_REFERENCE / 'package.json').read_text())['version']}",
         f"Node.js {_output('node', '--version').strip().lstrip('v')}",

@@ -1,12 +1,9 @@
 """What is measured. Each peer gets its best way to do the work."""
 
 import os
-import re
-import shutil
-import statistics
 import time
 
-from bench.inputs import CORPUS, DATA, fact
+from bench.inputs import DATA, fact
 from bench.measuring import Comparison, Library, Sample, Server, cold, compare
 from bench.peers import OURS, REFERENCE_SERVER, THEIRS
 
@@ -212,36 +209,6 @@ def large_data():
             yield compare(f"`readFile` of 40 MB of {name[7:].upper()}", contenders, str(count), target=1)
 
 
-_MARKUP = {"unnamed", "slide", "number", "days", "endnote", "footnote"}  # markitdown's own words
-_READ_WHOLE = """
-def whole(path):
-    pages = [kit.read(path, mode="document")]
-    while pages[-1].next:
-        pages.append(kit.call(*pages[-1].next))
-    return "".join(pages)
-"""
-
-
-def documents():
-    sets = {"generated documents": sorted((DATA / "documents").iterdir())}
-    if CORPUS.is_dir():
-        sets["public files"] = sorted(path for path in CORPUS.rglob("*") if path.is_file())
-    setup = "from markitdown import MarkItDown; convert = MarkItDown().convert"
-    with our_library(_READ_WHOLE) as ours, Library(THEIRS / "python", setup) as markitdown:
-        for title, paths in sets.items():
-            pairs = [pair for path in paths if (pair := _convert_in_both(path, ours, markitdown))]
-            results = {name: _geometric_mean([pair[name] for pair in pairs]) for name in pairs[0]}
-            work = f"Whole documents, mean of {len(pairs)} {title}"
-            yield Comparison(work, results, 1 / 12, "Documents" if title == list(sets)[-1] else None)
-    with our_server() as ours:
-        contenders = {
-            name: _touching(DATA / "book.pdf", ours.calling("read", path="book.pdf", part=f"page {page}"))
-            for name, page in (("lookonly", 300), ("lookonly, page 1", 1))
-        }
-        expected = dict(zip(contenders, ("Folio 300", "Folio 1\n"), strict=True))
-        yield compare("Page 300 of a 500-page PDF", contenders, expected, rounds=9)
-
-
 def python_objects():
     python = THEIRS / "python"
     programs = {
@@ -298,30 +265,3 @@ def _touching(path, contender):
         return contender()
 
     return afresh
-
-
-def _convert_in_both(path, ours, markitdown):
-    """Time both, if both read the file and ours holds nine in ten of the words that markitdown finds."""
-    copies = [shutil.copyfile(path, DATA / f"document{n}{path.suffix}").name for n in range(7)]
-    time.sleep(0.1)
-    results = {}
-    # One after the other, as markitdown's threads spin on for a while. Each copy is new to the caches.
-    for name, library, call in (
-        ("lookonly", ours, "whole({!r})"),
-        ("markitdown", markitdown, "'[end]' + convert({!r}).text_content"),
-    ):
-        turns = (library.evaluating(call.format(copy))() for copy in copies)
-        results |= compare("", {name: turns.__next__}, "[end]", rounds=len(copies)).results
-    if any(isinstance(result, str) for result in results.values()):
-        return None
-    text = re.sub(r"\W", "", results["lookonly"].reply.lower())
-    words = set(re.findall(r"[^\W\d_]{4,}", results["markitdown"].reply.lower())) - _MARKUP
-    if not words or sum(word in text for word in words) < 0.9 * len(words):
-        print(f"(left out of the mean, as the two give different text or none: {path.name})")
-        return None
-    return results
-
-
-def _geometric_mean(samples):
-    cpu, wall, peak, reply = zip(*samples, strict=True)
-    return Sample(statistics.geometric_mean(cpu), statistics.geometric_mean(wall), max(peak), "".join(reply))
