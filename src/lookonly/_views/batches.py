@@ -2,22 +2,34 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from contextlib import suppress
+from typing import Any, Generic, Protocol, TypeVar
 
 from lookonly._core.cache import CACHE, weigh_lines
 from lookonly._core.errors import LookError, did_you_mean
 from lookonly._core.limits import DEFAULT_BUDGET
+from lookonly._core.properties import cached_property
 from lookonly._core.wording import counted, shortened
 from lookonly._fs import File
 from lookonly._views.omissions import Omission
-from lookonly._views.view import Content, LineList, PagedView
+from lookonly._views.view import Content, LineList, PagedView, Section
 from lookonly._worker import in_worker
 
 Leaf = tuple[list[str], Sequence[str | Omission]]
 """The lines of a page or slide, and notes on them or on what they leave out."""
 
+_MOST_IN_BATCH = 32
 
-class BatchedView(PagedView):
+
+class Counted(Protocol):
+    @property
+    def sections(self) -> int: ...
+
+
+S = TypeVar("S", bound=Counted)
+
+
+class BatchedView(PagedView, Generic[S]):
     """Converts only what was selected, and of that about a reply's worth in each trip to the worker."""
 
     is_markdown = True
@@ -27,11 +39,35 @@ class BatchedView(PagedView):
     convert: Callable[[File, int], Leaf]
     """A module-level function that converts the section at an index, in the worker."""
 
+    summarise: Callable[[File], S]
+    """A module-level function that says what the file holds, in the worker."""
+
     _wanted = range(0)
-    _most_in_batch = 32
+    _most_in_batch = _MOST_IN_BATCH
+    _is_read_from_start = False
+
+    @cached_property
+    def summary(self) -> S:
+        return CACHE.get((self.file.key, "summary", self.noun), self.fetch_summary)
+
+    def fetch_summary(self) -> S:
+        view = type(self)
+        if self._is_read_from_start:
+            with suppress(
+                LookError
+            ):  # Asking for each alone tells whether the file or a section is at fault.
+                summary, leaves = in_worker(_summary_and_first_batch, view.summarise, view.convert, self.file)
+                for index, leaf in enumerate(leaves):
+                    self.keep(index, leaf)
+                return summary
+        return in_worker(view.summarise, self.file)
 
     def count(self) -> int:
-        raise NotImplementedError
+        return self.summary.sections
+
+    def sections(self, part: str | None) -> Iterable[Section]:
+        self._is_read_from_start = part is None
+        return super().sections(part)
 
     def facts(self) -> list[str]:
         return [counted(len(self.names), self.noun)]
@@ -106,6 +142,14 @@ class BatchedView(PagedView):
         for later, leaf in enumerate(leaves[1:], index + 1):
             self.keep(later, leaf)
         return leaves[0]
+
+
+def _summary_and_first_batch(
+    summarise: Callable[[File], S], convert: Callable[[File, int], Leaf], file: File
+) -> tuple[S, list[Leaf]]:
+    """Most files are no longer than a batch, and so take one trip."""
+    summary = summarise(file)
+    return summary, _convert_batch(convert, file, range(min(summary.sections, _MOST_IN_BATCH)))
 
 
 def _convert_batch(convert: Callable[[File, int], Leaf], file: File, indexes: Iterable[int]) -> list[Leaf]:

@@ -1,6 +1,7 @@
 """Converts a DOCX file."""
 
 import re
+from collections.abc import Sequence
 from functools import partial
 from xml.etree.ElementTree import Element
 
@@ -18,6 +19,8 @@ from lookonly._views.markup import Block
 
 _MAIN = re.compile(r"word/document[^/]*\.xml")
 _DEEPEST_CHUNK = 3
+# These are most of a small document, and bear on no text.
+_UNUSED_STYLES = (b'<w:style w:type="table"', b"<w:latentStyles")
 
 
 def body(file: File, asides: Asides, depth: int = 0) -> list[Block]:
@@ -35,9 +38,8 @@ class _Package:
         )
         self._main = next((each for each in named if each in zip_names(file)), "")
         self._related = relationships(file, self._main)
-        self._document = Document(
-            self._root(self._member("styles")), self._root(self._member("numbering")), asides
-        )
+        styles = self._root(self._member("styles"), _UNUSED_STYLES)
+        self._document = Document(styles, lambda: self._root(self._member("numbering")), asides)
 
     def body(self) -> list[Block]:
         root = xml_member(self._file, self._main, self._asides.damage)
@@ -48,8 +50,8 @@ class _Package:
                 f'find with path="{self._file.path}/" lists what is there.',
             )
         for kind in ("footnotes", "endnotes", "comments"):
-            member = self._member(kind)
-            self._document.add_notes(self._root(member), self._story(member))
+            if (member := self._member(kind)) in zip_names(self._file):
+                self._document.add_notes(self._root(member), self._story(member))
         blocks = self._story(self._main).body(root)
         for kind in ("header", "footer"):
             used = [self._related.get(attribute(each, "id")) for each in root.iter(f"{kind}Reference")]
@@ -67,10 +69,10 @@ class _Package:
     def _member(self, kind: str) -> str:
         return next(iter(targets(self._related, kind)), f"word/{kind}.xml")
 
-    def _root(self, member: str) -> Element:
+    def _root(self, member: str, unused: Sequence[bytes] = ()) -> Element:
         """A damaged member beside the body need not hide the rest."""
         try:
-            return xml_member(self._file, member, self._asides.damage)
+            return xml_member(self._file, member, self._asides.damage, unused)
         except LookError as error:
             if error.kind != "bad_format":
                 raise
@@ -78,7 +80,8 @@ class _Package:
             return Element("absent")
 
     def _story(self, member: str) -> Story:
-        related = {name: each.target for name, each in relationships(self._file, member).items()}
+        pointers = self._related if member == self._main else relationships(self._file, member)
+        related = {name: each.target for name, each in pointers.items()}
         return Story(self._document, lambda name: related.get(name, ""), partial(self._included, related))
 
     def _included(self, related: dict[str, str], element: Element) -> list[Block]:

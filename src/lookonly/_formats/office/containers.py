@@ -59,10 +59,15 @@ def zip_member(file: File, name: str, most: int = WHOLE_FILE_BYTES) -> bytes | N
         ) from None
 
 
+def unpacked_size(file: File) -> int:
+    """Return the size of a ZIP's members together, or the size of any other file."""
+    return sum(info.file_size for info in _zip_directory(file)[1].values()) or file.size
+
+
 def require_sane_zip(file: File) -> None:
     """Refuse a file that is past the limit for one that is parsed whole, as it is or once unpacked."""
     file.require_whole()
-    unpacked = sum(info.file_size for info in _zip_directory(file)[1].values())
+    unpacked = unpacked_size(file)
     if unpacked > WHOLE_FILE_BYTES:
         raise LookError(
             "too_large",

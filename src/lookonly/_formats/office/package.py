@@ -2,9 +2,9 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import NamedTuple
 from urllib.parse import unquote
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser, fromstring
@@ -23,13 +23,17 @@ class Relationship(NamedTuple):
 
 # What makes a branch of alternate content worth reading.
 _CONTENT = frozenset({"t", "blip", "imagedata", "chart", "relIds", "oleObj", "numFmt"})
+_REST_OF_START_TAG = re.compile(rb"(?:\s[^<>]*)?(?<!/)>")
 _FORBIDDEN = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#\w+);)|[\0-\x08\x0b\x0c\x0e-\x1f]")
 
 
-def xml_member(file: File, name: str, damage: list[str] | None = None) -> Element:
+def xml_member(
+    file: File, name: str, damage: list[str] | None = None, unused: Sequence[bytes] = ()
+) -> Element:
     """Parse a member, its tags without their namespaces. An absent member is an empty element.
 
     Given `damage`, a broken member yields what can be saved of it, and a note is added there.
+    `unused` has the openings, such as `<w:latentStyles`, of bulky elements that need not be parsed.
     """
     data = zip_member(file, name)
     if data is None:
@@ -41,7 +45,7 @@ def xml_member(file: File, name: str, damage: list[str] | None = None) -> Elemen
             f'would. read with path="{file.path}/{name}" shows them unexpanded.',
         )
     try:
-        root = fromstring(data)
+        root = _parsed(data, unused)
     except (ParseError, LookupError, ValueError) as error:
         if damage is None or (saved := _salvaged(data)) is None:
             raise LookError(
@@ -57,6 +61,25 @@ def xml_member(file: File, name: str, damage: list[str] | None = None) -> Elemen
     for element in root.iter():
         element.tag = _local_name(element.tag)
     return root
+
+
+def _parsed(data: bytes, unused: Sequence[bytes]) -> Element:
+    if unused:
+        with suppress(ParseError):  # a fault is reported at its place in the whole member
+            return fromstring(reduce(_without, unused, data))
+    return fromstring(data)
+
+
+def _without(data: bytes, opening: bytes) -> bytes:
+    """Cut out the elements that open so, but for any whose end is in doubt."""
+    tag = opening[1:].partition(b" ")[0]
+    start, *pieces = data.split(opening)
+    kept = [start]
+    for piece in pieces:
+        inside, is_closed, rest = piece.partition(b"</%b>" % tag)
+        is_whole = is_closed and _REST_OF_START_TAG.match(inside) and b"<%b " % tag not in inside
+        kept.append(rest if is_whole else opening + piece)
+    return b"".join(kept)
 
 
 def _salvaged(data: bytes) -> Element | None:

@@ -45,10 +45,11 @@ _NEVER_A_HEADING = re.compile(r"(?i)(?:table|page) \d+")
 _PAGE = re.compile(r"(?i)page ?\d+")
 
 
-class PdfView(BatchedView):
+class PdfView(BatchedView[Summary]):
     kind = "PDF"
     noun = "page"
     convert = staticmethod(pages.page_text)
+    summarise = staticmethod(pages.summary)
 
     def __init__(self, file: File, reads_scans: bool = True) -> None:
         super().__init__(file)
@@ -56,17 +57,14 @@ class PdfView(BatchedView):
         self._later_facts: dict[str, None] = {}
         self._named: dict[str | None, Chapter] = {}
 
-    def count(self) -> int:
-        return self._summary.pages
-
     def facts(self) -> list[str]:
         facts = super().facts()
-        if self._summary.is_cut_short:
+        if self.summary.is_cut_short:
             facts.append("its end is missing, so pages may be incomplete")
-        if self._summary.is_xfa_form:
+        if self.summary.is_xfa_form:
             facts.append("an XFA form, whose content is not shown")
-        if self._summary.attachments:
-            facts.append(f"{self._summary.attachments} attached, not shown")
+        if self.summary.attachments:
+            facts.append(f"{self.summary.attachments} attached, not shown")
         return [*facts, *self._later_facts]
 
     def load(self, index: int) -> Content:
@@ -99,9 +97,11 @@ class PdfView(BatchedView):
         return super().describe(index) + (" (mostly a picture)" if pages.MOSTLY_PICTURE in notes else "")
 
     def sections(self, part: str | None) -> Iterable[Section]:
-        indexes = self.select(part)
-        load = partial(self._load_within, self._named[part]) if part in self._named else self.load
-        return (Section(self.names[index], partial(load, index)) for index in indexes)
+        sections = super().sections(part)
+        if part not in self._named:
+            return sections
+        load = partial(self._load_within, self._named[part])
+        return (Section(self.names[index], partial(load, index)) for index in self.select(part))
 
     def outline(self, part: str | None) -> Iterable[Part]:
         if part is None:
@@ -142,10 +142,6 @@ class PdfView(BatchedView):
         )
         self._later_facts[f"{box_text(box)} of {whole}, enlarged" if region else hint] = None
         return Image(data, mime_type)
-
-    @cached_property
-    def _summary(self) -> Summary:
-        return CACHE.get((self.file.key, "PDF"), lambda: in_worker(pages.summary, self.file))
 
     @cached_property
     def _catalogue(self) -> Catalogue:
@@ -217,9 +213,9 @@ class PdfView(BatchedView):
         )
 
     def _beside_the_pages(self) -> Iterator[Omission]:
-        if self._summary.is_xfa_form:
+        if self.summary.is_xfa_form:
             yield Omission("The form itself is XFA, and is not shown.", unread="an XFA form")
-        if count := self._summary.attachments:
+        if count := self.summary.attachments:
             what = f"Not shown: {counted(count, 'attached file')}."
             yield Omission(what, "outline gives the names.", unread="attached files")
 

@@ -11,7 +11,7 @@ _RESUMED = re.compile(r"(.*) \(from page (\d{1,9})\)", re.DOTALL)
 
 
 class Summary(NamedTuple):
-    pages: int
+    sections: int
     is_cut_short: bool
     is_xfa_form: bool
     attachments: int

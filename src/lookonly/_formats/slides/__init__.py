@@ -1,7 +1,7 @@
 """PowerPoint and OpenDocument presentations, as Markdown by slide."""
 
 from importlib import import_module
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from lookonly._core.cache import CACHE
 from lookonly._core.wording import shortened
@@ -16,7 +16,6 @@ from lookonly._fs import File
 from lookonly._views.batches import BatchedView, Leaf
 from lookonly._views.embedded import embedded_files, pictures
 from lookonly._views.view import Content
-from lookonly._worker import in_worker
 
 HIDDEN = "hidden in the slide show"
 
@@ -37,17 +36,22 @@ def _deck(file: File) -> Deck:
     return CACHE.get((file.key, "deck"), load, lambda _: file.size)
 
 
-def _count(file: File) -> int:
-    return _deck(file).count
+class Summary(NamedTuple):
+    sections: int
+
+
+def _summary(file: File) -> Summary:
+    return Summary(_deck(file).count)
 
 
 def _slide(file: File, index: int) -> Leaf:
     return _deck(file).slide(file, index)
 
 
-class SlidesView(BatchedView):
+class SlidesView(BatchedView[Summary]):
     noun = "slide"
     convert = staticmethod(_slide)
+    summarise = staticmethod(_summary)
 
     def __init__(self, file: File, kind: str) -> None:
         super().__init__(file)
@@ -57,8 +61,9 @@ class SlidesView(BatchedView):
     def facts(self) -> list[str]:
         return super().facts() + ["truncated, so slides may be missing"] * ole_is_truncated(self.file)
 
-    def count(self) -> int:
-        return CACHE.get((self.file.key, "slides"), self._count)
+    def fetch_summary(self) -> Summary:
+        require_sane_zip(self.file)
+        return super().fetch_summary()
 
     def load(self, index: int) -> Content:
         content = super().load(index)
@@ -76,10 +81,6 @@ class SlidesView(BatchedView):
         is_titled = bool(lines) and lines[0].startswith("## ")
         title = shortened(lines[0][3:], 100) if is_titled else super().describe(index)
         return title + " (hidden)" * (HIDDEN in notes)
-
-    def _count(self) -> int:
-        require_sane_zip(self.file)
-        return in_worker(_count, self.file)
 
 
 def view(file: File) -> SlidesView | None:

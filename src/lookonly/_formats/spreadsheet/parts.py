@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
+from typing import NamedTuple
 
 from lookonly._core.errors import LookError
+from lookonly._core.limits import DEFAULT_BUDGET
 from lookonly._core.properties import cached_property
 from lookonly._core.wording import counted, listed, shortened
-from lookonly._formats.office.containers import require_sane_zip
+from lookonly._formats.office.containers import require_sane_zip, unpacked_size
 from lookonly._formats.spreadsheet.places import Area, Choice, Named, column_name, reference, table_name
 from lookonly._formats.spreadsheet.shown import Opening, ShownSheet
 from lookonly._formats.spreadsheet.table import Shape, SheetTable
@@ -19,6 +22,7 @@ from lookonly._views.view import Content, LineList, PagedView, Part, Section, Vi
 from lookonly._worker import in_worker
 
 _NUMBERED = re.compile(r"(?i)(?:(.*) )?table ([1-9][0-9]{0,5})")
+_SMALL_WORKBOOK = 256 << 10  # bytes, unpacked
 _NO_LINES = Content(LineList([]))
 _UNREAD_FORMULAS = Omission(
     "Formulas in this format are not read; their results are shown.",
@@ -27,13 +31,21 @@ _UNREAD_FORMULAS = Omission(
 )
 
 
+class _Contents(NamedTuple):
+    """Each sheet's name and whether it is hidden, and the workbook's own tables and ranges."""
+
+    sheets: list[tuple[str, bool]]
+    named: list[Named]
+
+
 class SpreadsheetView(PagedView):
-    """A sheet is parsed only when a part or a table that lies on it is wanted."""
+    """A sheet is parsed only when it is wanted, or a part or a table that lies on it."""
 
     def __init__(self, file: File, kind: str, shows_formulas: bool = False) -> None:
         super().__init__(file)
         self.kind = kind
         self._shows_formulas = shows_formulas
+        self._is_read_from_start = False
 
     def formulas(self) -> View:
         return SpreadsheetView(self.file, self.kind, shows_formulas=True)
@@ -78,10 +90,12 @@ class SpreadsheetView(PagedView):
         return super().select(part if part in self.names else next(own, part))
 
     def sections(self, part: str | None) -> Iterable[Section]:
+        self._is_read_from_start = part is None
         inner = self._inner_section(part) if part else None
         return [inner] if inner else super().sections(part)
 
     def searched_sections(self) -> Iterable[Section]:
+        self._is_read_from_start = True
         for index, name in enumerate(self.names):
             yield Section(name, partial(self.load, index))
             yield Section(self._side_part(index, "formulas"), partial(self._formulas, index))
@@ -139,22 +153,28 @@ class SpreadsheetView(PagedView):
         return self.kind in ("XLSX", "ODS")
 
     @cached_property
-    def _contents(self) -> tuple[list[tuple[str, bool]], list[Named]]:
+    def _contents(self) -> _Contents:
         require_sane_zip(self.file)
-        return cached((self.file.key, "sheets"), lambda: in_worker(_list_contents, self.file))
+        return cached((self.file.key, "sheets"), self._fetch_contents)
+
+    def _fetch_contents(self) -> _Contents:
+        if self._is_read_from_start and unpacked_size(self.file) <= _SMALL_WORKBOOK:
+            with suppress(LookError):  # Asking for each alone tells whether the file or a sheet is at fault.
+                contents, openings = in_worker(_contents_and_first_openings, self.file)
+                for sheet, opening in zip(_shown_sheets(self.file, contents), openings, strict=False):
+                    _keep(sheet, opening)
+                return contents
+        return in_worker(_list_contents, self.file)
 
     @cached_property
     def _sheets(self) -> list[ShownSheet]:
-        return [
-            ShownSheet(self.file, name, index, is_hidden)
-            for index, (name, is_hidden) in enumerate(self._contents[0])
-        ]
+        return _shown_sheets(self.file, self._contents)
 
     @cached_property
     def _named(self) -> list[SheetTable]:
         """The workbook's own tables and ranges. A sheet of the same name keeps it."""
         sheets = {sheet.name: sheet for sheet in self._sheets}
-        named = [each for each in self._contents[1] if each.sheet in sheets]
+        named = [each for each in self._contents.named if each.sheet in sheets]
         taken = {name.casefold() for name in sheets} | {"t"}
         given = (each.name + " range" * (each.name.casefold() in taken) for each in named)
         return [
@@ -269,6 +289,10 @@ def _opening(sheet: ShownSheet, area: Area | None = None) -> Opening:
     return cached((sheet.key, "opening", area), lambda: sheet.run(sheet.opening, area))
 
 
+def _keep(sheet: ShownSheet, opening: Opening) -> None:
+    cached((sheet.key, "opening", None), lambda: opening)
+
+
 def _opening_if_sound(sheet: ShownSheet) -> Opening | None:
     try:
         return _opening(sheet)
@@ -306,7 +330,26 @@ def _columns(shape: Shape, owner: str) -> Iterator[tuple[Part, int | None]]:
             yield Part(f"{owner}.{part}", f"column {column_name(at)} · {kind}"), at
 
 
-def _list_contents(file: File) -> tuple[list[tuple[str, bool]], list[Named]]:
+def _shown_sheets(file: File, contents: _Contents) -> list[ShownSheet]:
+    return [
+        ShownSheet(file, name, index, is_hidden) for index, (name, is_hidden) in enumerate(contents.sheets)
+    ]
+
+
+def _contents_and_first_openings(file: File) -> tuple[_Contents, list[Opening]]:
+    """Open the sheets that one reply may show, which saves a trip for each."""
+    contents, openings, characters = _list_contents(file), [], 0
+    for sheet in _shown_sheets(file, contents):
+        openings.append(opening := sheet.opening())
+        if not opening.lines:
+            break
+        characters += sum(len(line) for _, line in opening.lines[0])
+        if characters > DEFAULT_BUDGET:
+            break
+    return contents, openings
+
+
+def _list_contents(file: File) -> _Contents:
     from lookonly._formats.spreadsheet.workbook import list_names, list_sheets
 
-    return list_sheets(file), list_names(file)
+    return _Contents(list_sheets(file), list_names(file))

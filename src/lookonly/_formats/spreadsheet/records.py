@@ -38,12 +38,13 @@ class Styles(NamedTuple):
 def styles_of(
     fonts: Sequence[Font],
     codes: dict[int, str],
-    uses: Iterable[tuple[int, int]],
+    uses: Sequence[tuple[int, int]],
     strings: Iterable[tuple[bytes, bytes]],
 ) -> Styles:
     """`uses` has each style's font and format; `strings` has each string's UTF-16 and its runs."""
     struck = {index for index, font in enumerate(fonts) if font.is_struck}
-    styles = (CellStyle(number_format(code, codes), font in struck) for font, code in uses)
+    formats = {code: number_format(code, codes) for code in {code for _, code in uses}}
+    styles = (CellStyle(formats[code], font in struck) for font, code in uses)
     marked = enumerate(strings if any(map(any, fonts)) else ())
     return Styles(
         {index: style for index, style in enumerate(styles) if style.matters},

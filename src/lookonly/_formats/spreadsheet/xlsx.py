@@ -57,9 +57,8 @@ def book_of(file: File) -> Book:
                 named.append(Named(name, *cells))
             else:
                 definitions.append(f"{name} ={text}")
-    styles = xlsx_styles.cell_styles(
-        xml_member(file, next(iter(targets(related, "styles")), "xl/styles.xml"))
-    )
+    styles_member = next(iter(targets(related, "styles")), "xl/styles.xml")
+    styles = xlsx_styles.cell_styles(xml_member(file, styles_member, unused=xlsx_styles.UNUSED))
     strings = zip_member(file, next(iter(targets(related, "sharedStrings")), "xl/sharedStrings.xml")) or b""
     runs = xlsx_styles.shared_runs(strings, any(style.is_struck for style in styles.values()))
     return Book([member for _, member in sheets], stores_zeros, from_1904, named, definitions, styles, runs)

@@ -7,6 +7,9 @@ from lookonly._formats.spreadsheet.extras import CellStyle, Run
 from lookonly._formats.spreadsheet.number_formats import number_format
 from lookonly._formats.spreadsheet.xlsx_sheet import text_of
 
+UNUSED = (b"<fills", b"<borders", b"<cellStyleXfs", b"<cellStyles", b"<dxfs", b"<tableStyles")
+"""The parts of a workbook's styles that `cell_styles` does not read."""
+
 _STRUCK = re.compile(rb"""strike(?:\s*/?>|\s+val=["'](?:1|true))""")
 _POSITION = re.compile(rb"""vertAlign\s+val=["']su(per|b)script""")
 _RUN = re.compile(rb"(?s)<(?:\w+:)?r>(.*?)<(?:\w+:)?t(?:\s[^<>]*)?(?:/>|>([^<]*))")

@@ -39,7 +39,7 @@ def body(file: File, asides: Asides) -> list[Block]:
         # The boxes of a group of shapes have no anchor of their own.
         root.extend(translator.unanchored(Table.BOXES))
         margins += translator.unanchored(Table.MARGIN_BOXES)
-    document = Document(styles, numbering, asides)
+    document = Document(styles, lambda: numbering, asides)
     document.add_notes(notes, Story(document))
     blocks = Story(document).body(root)
     asides.margins += [Story(document).lines(margin) for margin in margins]

@@ -89,7 +89,7 @@ def body(file: File, asides: Asides) -> list[Block]:
         asides.damage.append("The file is truncated: it ends early.")
     shared = _Shared(Tables(root))
     translated = _Translator(shared).story(root, {})
-    document = Document(shared.tables.styles, shared.tables.numbering, asides)
+    document = Document(shared.tables.styles, lambda: shared.tables.numbering, asides)
     document.add_notes(shared.notes, Story(document))
     blocks = Story(document).body(translated)
     asides.margins += [Story(document).lines(margin) for margin in shared.margins]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from xml.etree.ElementTree import Element
 
+from lookonly._core.properties import cached_property
 from lookonly._formats.document.word.fields import Field
 from lookonly._formats.document.word.numbering import Numbering
 from lookonly._formats.document.word.styles import Styles, value
@@ -27,13 +28,18 @@ class Document:
         notes: Each footnote, endnote and comment, by its tag and id, with the story that can write it.
     """
 
-    def __init__(self, styles: Element, numbering: Element, asides: Asides) -> None:
+    def __init__(self, styles: Element, numbering: Callable[[], Element], asides: Asides) -> None:
         self.styles = Styles(styles)
-        self.numbering = Numbering(numbering)
+        self._numbering = numbering
         self.asides = asides
         self.notes: dict[tuple[str, str], tuple[Element, Story]] = {}
         self.sequences: dict[str, int] = {}
         self._uncited: dict[tuple[str, str], None] = {}
+
+    @cached_property
+    def numbering(self) -> Numbering:
+        """Many documents define lists and use none, so the definitions are loaded on first use."""
+        return Numbering(self._numbering())
 
     def add_notes(self, notes: Iterable[Element], story: "Story") -> None:
         for note in notes:
