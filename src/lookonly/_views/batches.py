@@ -53,9 +53,8 @@ class BatchedView(PagedView, Generic[S]):
     def fetch_summary(self) -> S:
         view = type(self)
         if self._is_read_from_start:
-            with suppress(
-                LookError
-            ):  # Asking for each alone tells whether the file or a section is at fault.
+            # After a failure, separate trips tell whether the file or a section is at fault.
+            with suppress(LookError):
                 summary, leaves = in_worker(_summary_and_first_batch, view.summarise, view.convert, self.file)
                 for index, leaf in enumerate(leaves):
                     self.keep(index, leaf)

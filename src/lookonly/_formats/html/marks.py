@@ -17,7 +17,6 @@ _PROPERTY = re.compile(
     r"(?<![\w-])(text-decoration|vertical-align|display|visibility|list-style)(?:-line|-type)?\s*:\s*([^;]*)"
 )
 _SHEET = re.compile(r"(?i)<style\b[^<>]*>\s*(?:<!--)?([^<]*)")
-_NAMES = re.compile(r"""(?i)\s(?:class|id)\s*=\s*["']?([^"'<>]*)""")
 _NAME = re.compile(r"^[^(\[]*?[.#]([\w-]++)(?!\\)")
 _MOST_RULES = 500
 _BLOCKS = "p, div, li, td, th, dt, dd, pre, blockquote, section, caption, h1, h2, h3, h4, h5, h6"
@@ -60,7 +59,7 @@ def write_marks(page: Document, html: str, linked: Iterable[Rule] = ()) -> None:
     """Rewrite a page by the styles in its source, and by the rules of the sheets that it links to."""
     rules = [*linked, *(rule for sheet in _SHEET.findall(html) for rule in rules_of(sheet))]
     # Most rules are for classes that the page does not have, and each costs a search of it.
-    names = set(" ".join(_NAMES.findall(html)).split()) if rules else set()
+    names = _classes_and_ids(page) if rules else set()
     sheets = [
         rule for rule in rules if any(names.issuperset(_NAME.findall(each)) for each in rule[0].split(","))
     ]
@@ -94,6 +93,11 @@ def write_marks(page: Document, html: str, linked: Iterable[Rule] = ()) -> None:
             enclose_text(element, "~~", "~~")
         if look.get("display") == "none" or look.get("visibility") == "hidden":
             enclose_text(element, "[hidden: ", "]")
+
+
+def _classes_and_ids(page: Document) -> set[str]:
+    values = [each.attr(name) or "" for name in ("class", "id") for each in page.select(f"[{name}]")]
+    return set(" ".join(values).split())
 
 
 def _declared(declarations: str) -> dict[str, str]:

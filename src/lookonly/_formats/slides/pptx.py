@@ -29,7 +29,7 @@ _PRESENTATION = "ppt/presentation.xml"
 _SHAPES = ("sp", "pic", "grpSp", "graphicFrame", "cxnSp")
 _TITLES = ("title", "ctrTitle")
 _FOOTERS = ("hdr", "ftr", "dt", "sldNum")
-_UNUSED_IN_TEMPLATE = (b"<p:otherStyle", b"<a:custGeom")
+_UNUSED = (b"<p:defaultTextStyle", b"<p:otherStyle", b"<a:custGeom")
 _QUARTER_TURN = 5_400_000
 _TRUE = ("1", "true")
 _FALSE = ("0", "false")
@@ -51,10 +51,7 @@ class _Template(NamedTuple):
 
 class Deck:
     def __init__(self, file: File) -> None:
-        related, root = (
-            relationships(file, _PRESENTATION),
-            xml_member(file, _PRESENTATION, unused=[b"<p:defaultTextStyle"]),
-        )
+        related, root = relationships(file, _PRESENTATION), xml_member(file, _PRESENTATION, unused=_UNUSED)
         listed = root.findall("sldIdLst/sldId")
         self._members = [related.get(attribute(each, "id"), ("", ""))[1] for each in listed]
         self._authors = {
@@ -91,7 +88,7 @@ class Deck:
         member = next(iter(targets(user.related, kind)), "")
         if member not in self._templates:
             try:
-                page = _Slide(user.file, member, self._size, _UNUSED_IN_TEMPLATE)
+                page = _Slide(user.file, member, self._size)
                 master = self._template(page, "slideMaster", notes) if kind == "slideLayout" else _BARE
                 self._templates[member] = page.as_template(master)
             except LookError as error:
@@ -107,13 +104,11 @@ _BARE = _Template({}, [])
 class _Slide:
     """A slide, its page of notes, a layout or a master."""
 
-    def __init__(
-        self, file: File, member: str, size: tuple[int, int] = (0, 0), unused: Sequence[bytes] = ()
-    ) -> None:
+    def __init__(self, file: File, member: str, size: tuple[int, int] = (0, 0)) -> None:
         self.file = file
         self._member = member
         self._size = size
-        self.root = xml_member(file, member, unused=unused)
+        self.root = xml_member(file, member, unused=_UNUSED)
         self._shapes = [
             each for tree in self.root.iterfind("cSld/spTree") for each in children(tree, *_SHAPES)
         ]

@@ -159,7 +159,8 @@ class SpreadsheetView(PagedView):
 
     def _fetch_contents(self) -> _Contents:
         if self._is_read_from_start and unpacked_size(self.file) <= _SMALL_WORKBOOK:
-            with suppress(LookError):  # Asking for each alone tells whether the file or a sheet is at fault.
+            # After a failure, separate trips tell whether the file or a sheet is at fault.
+            with suppress(LookError):
                 contents, openings = in_worker(_contents_and_first_openings, self.file)
                 for sheet, opening in zip(_shown_sheets(self.file, contents), openings, strict=False):
                     _keep(sheet, opening)
