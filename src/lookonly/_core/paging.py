@@ -25,6 +25,10 @@ class Row(NamedTuple):
     start: int
     part: str | None = None
 
+    def is_with(self, other: "Row") -> bool:
+        """Whether the two must stay on one page."""
+        return self.start == other.start and self.part == other.part
+
 
 class Pause(Row):
     """A note that ends the page early. The footer resumes at its position."""
@@ -95,7 +99,7 @@ class Pager:
             resume = taken[count] if count < len(taken) else following
             then = self._arguments_at(resume) if resume else None
             whole = count == 0 or resume is None or isinstance(resume, Pause)
-            whole = whole or (resume is not None and resume[2:] != taken[count - 1][2:])
+            whole = whole or (resume is not None and not resume.is_with(taken[count - 1]))
             if count == 0 or (whole and used + budget.size(self._footer(then)) <= room):
                 break
             count -= 1
@@ -114,16 +118,22 @@ class Pager:
         taken: list[Row] = []
         lines: list[str] = []
         used = labelled = 0
-        most, size_of = self._budget.most, self._budget.size
+        most, escaped = self._budget
         for row in rows:
-            if (used > most or labelled == limit) and row[2:] != taken[-1][2:]:
+            if (used > most or labelled == limit) and not row.is_with(taken[-1]):
                 return taken, lines, row
-            line = _render(row, most)
-            size = size_of(line)
+            label, text, _, _ = row
+            # Nearly every line is a number and short, plain ASCII, which needs no care.
+            if type(label) is int and len(text) < most and text.isascii() and text.isprintable():
+                line = f"{label}\t{text}"
+                size = self._budget.size(line) if escaped else len(line)
+            else:
+                line = _render(row, most)
+                size = self._budget.size(line)
             taken.append(row)
             lines.append(line)
             used += size + 1
-            if row.label is not None:
+            if label is not None:
                 labelled += 1
                 # The page ends in this line, and finding the next could mean reading through 200 MB.
                 if splits and size > most:
@@ -136,7 +146,7 @@ class Pager:
         self, taken: list[Row], following: Row | None, room: int, column: int | None
     ) -> tuple[int, list[str], dict[str, Any] | None]:
         """Fit the first position's rows, which alone pass the budget, by splitting or cutting them."""
-        group = [row for row in taken if row[2:] == taken[0][2:]]
+        group = [row for row in taken if row.is_with(taken[0])]
         resume = taken[len(group)] if len(group) < len(taken) else following
         then = self._arguments_at(resume) if resume else None
         split_at = {**self._arguments_at(group[0]), "column": 10**12}
