@@ -1,10 +1,13 @@
 """Pages or slides that the worker converts a few at a time, as they are asked for."""
 
 import re
+import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from contextvars import copy_context
 from typing import Any, Generic, Protocol, TypeVar
 
+from lookonly._core.ahead import cores
 from lookonly._core.cache import CACHE, weigh_lines
 from lookonly._core.errors import LookError, did_you_mean
 from lookonly._core.limits import DEFAULT_BUDGET
@@ -19,6 +22,8 @@ Leaf = tuple[list[str], Sequence[str | Omission]]
 """The lines of a page or slide, and notes on them or on what they leave out."""
 
 _MOST_IN_BATCH = 32
+_LEAST_SHARED = 8
+_SECOND_THREAD = threading.Lock()
 
 
 class Counted(Protocol):
@@ -41,6 +46,9 @@ class BatchedView(PagedView, Generic[S]):
 
     summarise: Callable[[File], S]
     """A module-level function that says what the file holds, in the worker."""
+
+    is_slow = False
+    """Whether a section costs so much more than a trip that two workers should share a long file."""
 
     _wanted = range(0)
     _most_in_batch = _MOST_IN_BATCH
@@ -127,20 +135,61 @@ class BatchedView(PagedView, Generic[S]):
         CACHE.put((self.file.key, "leaf", index), leaf, _weight(leaf))
 
     def _fetch(self, index: int) -> Leaf:
-        stop = min(self._wanted.stop, index + self._most_in_batch) if index in self._wanted else index + 1
+        left = range(index, self._wanted.stop if index in self._wanted else index + 1)
+        # One reply from the middle of a file would not repay the start of a second worker.
+        is_reading_on = (self.file.key, "leaf", index - 1) in CACHE
+        is_shared = self.is_slow and is_reading_on and len(left) >= _LEAST_SHARED and can_share(self.file)
+        leaves = (self._fetch_shared if is_shared else self._fetch_batch)(left[:_MOST_IN_BATCH])
+        for later, leaf in enumerate(leaves[1:], index + 1):
+            self.keep(later, leaf)
+        return leaves[0]
+
+    def _fetch_batch(self, indexes: range) -> list[Leaf]:
+        indexes = indexes[: self._most_in_batch]
         try:
-            leaves = in_worker(_convert_batch, type(self).convert, self.file, range(index, stop))
+            return in_worker(_convert_batch, type(self).convert, self.file, indexes)
         except LookError as error:
             # One that crashes the parser must not hide its neighbours.
             if error.kind not in ("bad_format", "internal"):
                 raise
-            if stop == index + 1:
-                return [], [Omission(error.message, unread=f"a damaged {self.noun}")]
+            if len(indexes) == 1:
+                return [([], [Omission(error.message, unread=f"a damaged {self.noun}")])]
             self._most_in_batch = 1
-            return self._fetch(index)
-        for later, leaf in enumerate(leaves[1:], index + 1):
-            self.keep(later, leaf)
-        return leaves[0]
+            return self._fetch_batch(indexes)
+
+    def _fetch_shared(self, indexes: range) -> list[Leaf]:
+        """Two workers each take the next section, until they have a reply's worth together."""
+        waiting, leaves, sizes = iter(indexes), {}, []
+
+        def convert() -> None:
+            for index in waiting:
+                leaves[index] = self._fetch_batch(range(index, index + 1))[0]
+                sizes.append(_characters(leaves[index]))
+                if sum(sizes) > DEFAULT_BUDGET:
+                    break
+
+        on_two_threads(convert)
+        return [leaves[index] for index in sorted(leaves)]
+
+
+def can_share(file: File) -> bool:
+    """Whether two workers can convert a file at once. One that is not on disk has one reader at a time."""
+    return file.fd is not None and cores() > 1
+
+
+def on_two_threads(work: Callable[[], None]) -> None:
+    """Run `work` here and on a second thread, unless another call has that. Both have ended on return."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    if not _SECOND_THREAD.acquire(blocking=False):
+        return work()
+    try:
+        with ThreadPoolExecutor(1, "lookonly-pages") as executor:
+            other = executor.submit(copy_context().run, work)  # the copy carries the time limit
+            work()
+            return other.result()
+    finally:
+        _SECOND_THREAD.release()
 
 
 def _summary_and_first_batch(
@@ -156,10 +205,14 @@ def _convert_batch(convert: Callable[[File, int], Leaf], file: File, indexes: It
     characters = 0
     for index in indexes:
         leaves.append(convert(file, index))
-        characters += sum(map(len, leaves[-1][0]))
+        characters += _characters(leaves[-1])
         if characters > DEFAULT_BUDGET:
             break
     return leaves
+
+
+def _characters(leaf: Leaf) -> int:
+    return sum(map(len, leaf[0]))
 
 
 def _weight(leaf: tuple[list[str], Any]) -> int:

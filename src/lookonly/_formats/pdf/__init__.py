@@ -17,7 +17,7 @@ from lookonly._core.reply import Image
 from lookonly._core.wording import counted, listed
 from lookonly._formats import ocr
 from lookonly._formats.pdf import pages
-from lookonly._formats.pdf.headings import NO_TYPE, PageType, headings_of
+from lookonly._formats.pdf.headings import NO_TYPE, headings_of
 from lookonly._formats.pdf.parts import (
     Catalogue,
     Chapter,
@@ -30,7 +30,7 @@ from lookonly._formats.pdf.parts import (
 from lookonly._formats.pdf.picture import page_picture
 from lookonly._formats.pdf.scans import with_ocr
 from lookonly._fs import File
-from lookonly._views.batches import BatchedView
+from lookonly._views.batches import BatchedView, can_share, on_two_threads
 from lookonly._views.omissions import Omission
 from lookonly._views.regions import box_text, split_region, top_left_of
 from lookonly._views.view import Content, Part, Section, Span, View
@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     from lookonly._views.tables.table import Table
 
 _MOST_PAGES_FOR_HEADINGS = 300
-_PAGES_IN_TRIP = 20
+_PAGES_IN_TRIP = 10
 _NEVER_A_HEADING = re.compile(r"(?i)(?:table|page) \d+")
 _PAGE = re.compile(r"(?i)page ?\d+")
 
@@ -48,6 +48,7 @@ _PAGE = re.compile(r"(?i)page ?\d+")
 class PdfView(BatchedView[Summary]):
     kind = "PDF"
     noun = "page"
+    is_slow = True
     convert = staticmethod(pages.page_text)
     summarise = staticmethod(pages.summary)
 
@@ -164,21 +165,29 @@ class PdfView(BatchedView[Summary]):
         return range(min(self.count(), _MOST_PAGES_FOR_HEADINGS))
 
     def _find_headings(self) -> list[Mark]:
-        types: list[PageType] = []
-        for start in self._pages_for_headings[::_PAGES_IN_TRIP]:
-            checkpoint("finding headings", start)
-            batch = self._pages_for_headings[start : start + _PAGES_IN_TRIP]
-            try:
-                converted = in_worker(pages.pages_with_type, self.file, batch)
-            except LookError as error:
-                # A page that crashes the parser is named when it is read, and must not hide the others.
-                if error.kind not in ("bad_format", "internal"):
-                    raise
-                types += [NO_TYPE] * len(batch)
-                continue
-            for index, (leaf, page_type) in zip(batch, converted, strict=True):
-                self.keep(index, leaf)
-                types.append(page_type)
+        indexes = self._pages_for_headings
+        types = [NO_TYPE] * len(indexes)
+        starts = iter(indexes[::_PAGES_IN_TRIP])
+
+        def read_types() -> None:
+            for start in starts:
+                checkpoint("finding headings", start)
+                batch = indexes[start : start + _PAGES_IN_TRIP]
+                try:
+                    converted = in_worker(pages.pages_with_type, self.file, batch)
+                except LookError as error:
+                    # A page that crashes the parser is named when it is read, and must not hide the others.
+                    if error.kind not in ("bad_format", "internal"):
+                        raise
+                    continue
+                for index, (leaf, page_type) in zip(batch, converted, strict=True):
+                    types[index] = page_type
+                    self.keep(index, leaf)
+
+        if len(indexes) > 3 * _PAGES_IN_TRIP and can_share(self.file):
+            on_two_threads(read_types)
+        else:
+            read_types()
         return headings_of(types)
 
     def _whole_outline(self) -> Iterator[Part]:
