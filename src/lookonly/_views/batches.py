@@ -1,9 +1,10 @@
 """Pages or slides that the worker converts a few at a time, as they are asked for."""
 
+import gc
 import re
 import threading
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -192,6 +193,16 @@ def on_two_threads(work: Callable[[], None]) -> None:
         _SECOND_THREAD.release()
 
 
+@contextmanager
+def without_collections() -> Iterator[None]:
+    """For the worker. Converting makes thousands of objects and few cycles, so collecting only costs time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 def _summary_and_first_batch(
     summarise: Callable[[File], S], convert: Callable[[File, int], Leaf], file: File
 ) -> tuple[S, list[Leaf]]:
@@ -204,7 +215,8 @@ def _convert_batch(convert: Callable[[File, int], Leaf], file: File, indexes: It
     leaves = []
     characters = 0
     for index in indexes:
-        leaves.append(convert(file, index))
+        with without_collections():
+            leaves.append(convert(file, index))
         characters += _characters(leaves[-1])
         if characters > DEFAULT_BUDGET:
             break

@@ -6,10 +6,8 @@ from typing import NamedTuple
 from lookonly._core.errors import LookError
 from lookonly._formats.office.asides import Asides
 from lookonly._fs import File
+from lookonly._views.batches import without_collections
 from lookonly._views.omissions import Omission
-from lookonly._views.trees.collector import collector_paused
-
-_MOST_EXPANSION = 20  # a package's XML is about this many times its size
 
 
 class Converted(NamedTuple):
@@ -25,7 +23,7 @@ def convert(file: File, kind: str) -> Converted:
     asides = Asides()
     module = import_module(f"lookonly._formats.document.{kind.lower()}")
     try:
-        with collector_paused(file.size * _MOST_EXPANSION):
+        with without_collections():
             lines = asides.after(module.body(file, asides))
     except RecursionError:
         raise LookError(

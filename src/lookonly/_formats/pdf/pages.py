@@ -1,16 +1,15 @@
 """What the view asks of the worker. PDFium is imported there only, so each function imports what it uses."""
 
-import gc
 import re
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from typing import TYPE_CHECKING
 
 from lookonly._formats.pdf.geometry import area, intersection
 from lookonly._formats.pdf.headings import NO_TYPE, PageType
 from lookonly._formats.pdf.parts import Catalogue, Summary
 from lookonly._fs import File
-from lookonly._views.batches import Leaf
+from lookonly._views.batches import Leaf, without_collections
 from lookonly._views.omissions import Omission
 from lookonly._views.symbol_fonts import with_guesses
 
@@ -50,13 +49,13 @@ def catalogue(file: File) -> Catalogue:
 
 
 def page_text(file: File, index: int) -> Leaf:
-    with _without_collections():
-        return _read(file, index, with_type=False)[0]
+    return _read(file, index, with_type=False)[0]
 
 
 def pages_with_type(file: File, indexes: range) -> list[tuple[Leaf, PageType]]:
     """Return each page's text, and the lines that may be its headings."""
-    return [_read(file, index, with_type=True) for index in indexes]
+    with without_collections():
+        return [_read(file, index, with_type=True) for index in indexes]
 
 
 def _read(file: File, index: int, with_type: bool) -> tuple[Leaf, PageType]:
@@ -82,16 +81,6 @@ def _read(file: File, index: int, with_type: bool) -> tuple[Leaf, PageType]:
         if (label := page_label(document, index)) not in ("", str(index + 1)):
             notes.insert(0, f"numbered {label} in print")
         return (lines, notes), page_type(content) if with_type and GARBLED not in notes else NO_TYPE
-
-
-@contextmanager
-def _without_collections() -> Iterator[None]:
-    """A page makes thousands of objects and no cycles, so collecting meanwhile only costs time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
 
 
 def _remarks(content: "PageContent") -> Iterator[str | Omission]:
