@@ -58,6 +58,25 @@ def test_headings_are_parts(kit, read, kind):
     ]
 
 
+@pytest.mark.parametrize(
+    ("table_style", "is_corrupt"),
+    [
+        (b'<w:style w:type="table" w:styleId="T"><w:name w:val="T"/></w:style>', False),
+        (b'<w:style w:type="table" w:styleId="T"/>', False),
+        (b'<w:style w:type="table" w:styleId="T">', True),
+    ],
+)
+def test_the_style_after_an_unused_one_holds(kit, read, table_style, is_corrupt):
+    hiding = b'<w:style w:type="character" w:styleId="H"><w:rPr><w:vanish/></w:rPr></w:style>'
+    data = with_member(
+        with_body(b'<w:p><w:r><w:rPr><w:rStyle w:val="H"/></w:rPr><w:t>secret</w:t></w:r></w:p>'),
+        "word/styles.xml",
+        lambda old: old.replace(b"</w:styles>", table_style + hiding + b"</w:styles>"),
+    )
+    assert read(data) == ["[hidden: secret]"]
+    assert ("styles.xml is corrupt" in kit.read("a")) == is_corrupt
+
+
 def test_docx_keeps_what_a_reader_sees(kit, read):
     document = Document()
     paragraph = document.add_paragraph("snake_case * 10")

@@ -40,6 +40,29 @@ def test_footers_show_a_part_once_and_no_more(root, book, part, pages):
     assert shown == [(str(line), f"sheet {page} line {line}") for page in pages for line in range(1, 41)]
 
 
+def test_a_long_file_that_two_workers_share_keeps_its_pages_and_headings_in_order(kit, root):
+    def page(number):
+        def draw(canvas):
+            placed(*((60, 700 - 14 * line, f"page {number} goes on at line {line}") for line in range(40)))(
+                canvas
+            )
+            canvas.setFont("Helvetica-Bold", 20)
+            canvas.drawString(60, 760, f"Chapter {number}")
+
+        return draw
+
+    data = pdf_of(*map(page, range(60)))
+    (root / "a.pdf").write_bytes(data)
+    (root / "b.pdf").write_bytes(data)
+    shown = [text for _, text in joined(follow(kit, "read", path="a.pdf"))]
+    assert shown == [
+        text
+        for number in range(60)
+        for text in (f"Chapter {number}", *(f"page {number} goes on at line {line}" for line in range(40)))
+    ]
+    assert rows(kit.outline("b.pdf")) == [(f"Chapter {at}", f"h1 · page {at + 1}") for at in range(60)]
+
+
 def test_outline_lists_bookmarks_and_then_the_pages_of_one(kit, book):
     assert rows(kit.outline(book))[:2] == [("Start", "h1 · pages 1-3"), ("Detail", "h2 · pages 2-3")]
     assert labels(kit.outline(book, "Start")) == ["Start", "Detail"]

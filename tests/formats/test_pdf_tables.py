@@ -285,6 +285,31 @@ def bar_chart(canvas):
         placed((100 + 60 * at, 585, f"Week {at}"), (100 + 60 * at, 603 + height, f"{height}.5"))(canvas)
 
 
+def lettered_axes(canvas):
+    canvas.lines([(100, 600, 300, 600), (130, 598, 130, 730), (190, 598, 190, 720)])
+    for step in range(1, 5):
+        canvas.lines(
+            [(127, 600 + 28 * step, 133, 600 + 28 * step), (160 + 30 * step, 597, 160 + 30 * step, 603)]
+        )
+        placed((118, 588 + 28 * step, str(step)), (195, 588 + 28 * step, "PQRS"[step - 1]))(canvas)
+
+
+def clipped_plot(canvas):
+    canvas.grid(range(100, 501, 100), range(500, 701, 50))
+    for step, label in enumerate(("0.25", "0.50", "0.75", "1.00")):
+        placed((105, 520 + 50 * step, label), (205 + 50 * step, 520 + 50 * step, f"Run {step}"))(canvas)
+    frame = canvas.beginPath()
+    frame.rect(100, 500, 400, 200)
+    canvas.clipPath(frame, stroke=0)
+    canvas.lines([(-400, 560, 300, 640), (300, 640, 900, 560)])
+
+
+def fractions(canvas):
+    for at, (left, right) in enumerate((("ax + b", "ay"), ("cx + d", "cy"), ("ad + bc", "dy"), ("bx", "y"))):
+        placed((200, 700 - 16 * at, left), (300, 700 - 16 * at, right))(canvas)
+    placed((200, 636, "= y"), (300, 636, "> 0"))(canvas)
+
+
 def numbered(*items):
     return placed(
         *(
@@ -301,6 +326,9 @@ def numbered(*items):
         two_columns,
         framed_columns,
         bar_chart,
+        lettered_axes,
+        clipped_plot,
+        fractions,
         pytest.param(
             numbered(("1.", "Open the lid"), ("2.", "Pour it in"), ("3.", "Close the lid")), id="list"
         ),
@@ -313,6 +341,11 @@ def test_what_only_lines_up_is_no_table(read, draw):
     lines = read(draw)
     assert lines
     assert not cells_of(lines)
+
+
+def test_a_table_of_letters_is_no_diagram(read):
+    data = [["x", "a", "b"], ["a", "a", "b"], ["b", "b", "a"]]
+    assert cells_of(read(laid_out(data, RULED, widths=30))) == data
 
 
 @pytest.mark.parametrize("seed", range(3))

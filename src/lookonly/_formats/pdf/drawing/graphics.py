@@ -119,7 +119,9 @@ class Graphics:
         outlines = [] if is_piece else self._outlines(path)
         self._is_in_drawing = not outlines
         if not outlines:
-            self.shapes.append(box)
+            # A plot's curve often runs far past its frame, which clips it.
+            window = self._clip(path, outer, clip) if area(box) > _LARGEST_PIECE else None
+            self.shapes.append(intersection(box, window) if window else box)
             return
         matrix = self._matrix_of(path, outer)
         native.draw_mode(path, *self._to_mode)

@@ -62,10 +62,15 @@ def is_figure(text: str) -> bool:
     return _FIGURE.fullmatch(text) is not None
 
 
+def has_words(stretches: Sequence[Stretch]) -> bool:
+    """Tell text with words or amounts from mere letters and small numbers."""
+    worded = (each for each in stretches if _WORD_OR_AMOUNT.search(each.text) or is_ideographic(each.text))
+    return len(list(islice(worded, _LEAST_WORDS))) == _LEAST_WORDS
+
+
 def is_lettering(stretches: Sequence[Stretch], places: int) -> bool:
     """Tell the few letters and numbers of a diagram or a formula, scattered over so many places of a grid."""
-    worded = (each for each in stretches if _WORD_OR_AMOUNT.search(each.text) or is_ideographic(each.text))
-    if len(list(islice(worded, _LEAST_WORDS))) == _LEAST_WORDS:
+    if has_words(stretches):
         return False
     return len(stretches) < 0.8 * places or 2 * sum(each.text.isalnum() for each in stretches) < len(
         stretches

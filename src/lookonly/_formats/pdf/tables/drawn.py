@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from lookonly._formats.pdf.drawing.rules import between, bounds, combined, lattices
 from lookonly._formats.pdf.geometry import SNAP, Box, Rule, Rules, area, encloses
-from lookonly._formats.pdf.tables.cells import Table, is_figure
+from lookonly._formats.pdf.tables.cells import Table, has_words, is_figure
 from lookonly._formats.pdf.tables.ruled import ruled_table
 from lookonly._formats.pdf.text.stretches import Stretch, levels_of
 
@@ -29,6 +29,8 @@ def drawn_tables(stretches: list[Stretch], rules: Rules, edges: Rules, shapes: S
                 continue
             inside = _within(stretches, box)
             if len(inside) < 3 or _is_chart(box, shapes, inside) or _is_only_header(box, inside, stretches):
+                continue
+            if _is_diagram(box, lattice, inside):
                 continue
             lattice.horizontal.extend(_stripes(box, edges))
             if heading := _heading_above(box, lattice, inside, stretches):
@@ -66,6 +68,13 @@ def _is_chart(box: Box, shapes: Sequence[Box], inside: Sequence[Stretch]) -> boo
     """A chart has curves, besides its frame, and little text."""
     curves = [area(each) for each in shapes if encloses(box, each, SNAP) and area(each) < 0.9 * area(box)]
     return sum(curves) > 0.04 * area(box) and sum(area(each.box) for each in inside) < 0.12 * area(box)
+
+
+def _is_diagram(box: Box, lattice: Rules, inside: Sequence[Stretch]) -> bool:
+    """Tell lettered axes: few of their lines cross the whole, and the rest are ticks and what is plotted."""
+    crossing = sum(rule.stop - rule.start > 0.8 * (box[2] - box[0]) for rule in lattice.horizontal)
+    crossing += sum(rule.stop - rule.start > 0.8 * (box[3] - box[1]) for rule in lattice.vertical)
+    return 3 * crossing < len(lattice.horizontal) + len(lattice.vertical) and not has_words(inside)
 
 
 def _is_only_header(box: Box, inside: Sequence[Stretch], stretches: Sequence[Stretch]) -> bool:

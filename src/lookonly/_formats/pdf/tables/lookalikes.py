@@ -79,8 +79,13 @@ def _is_formula(cells: Sequence[Stretch]) -> bool:
         return False
     signs = sum(bool(_MATHEMATICS.search(cell.text)) for cell in cells)
     has_words = any(len(word.text) > 4 and word.text.isalpha() for cell in cells for word in cell.words)
-    has_amounts = any(len(cell.text) > 2 and is_figure(cell.text) for cell in cells)
+    has_amounts = any(_is_amount(cell.text) for cell in cells)
     return 4 * signs > len(cells) or (signs > 0 and not has_words and not has_amounts)
+
+
+def _is_amount(text: str) -> bool:
+    """A formula has figures too, but small ones, as in `> 0` or its number `(3)`."""
+    return len(text) > 2 and is_figure(text) and sum(map(str.isdigit, text)) > 1
 
 
 def _is_figure_labels(cells: Sequence[Stretch], shapes: Sequence[Box]) -> bool:
