@@ -34,7 +34,7 @@ whole = lambda path: parse(path).text + "[end]"
 
 def documents():
     yield from _whole_documents()
-    yield _pdf_pages()
+    yield from _pdf_pages()
     with our_server() as ours:
         contenders = {
             name: _touching(DATA / "book.pdf", ours.calling("read", path="book.pdf", part=f"page {page}"))
@@ -51,22 +51,22 @@ def _whole_documents():
     with our_library(_READ_WHOLE) as ours, Library(THEIRS / "python", _MARKITDOWN) as peer:
         for title, paths in sets.items():
             pairs = [pair for path in paths if (pair := _convert_in_both(path, ours, "markitdown", peer))]
-            results = {name: _geometric_mean([pair[name] for pair in pairs]) for name in pairs[0]}
+            results = {name: _combined([pair[name] for pair in pairs]) for name in pairs[0]}
             work = f"Whole documents, mean of {len(pairs)} {title}"
             yield Comparison(work, results, 1 / 12, "Documents" if title == list(sets)[-1] else None)
 
 
 def _pdf_pages():
-    """Each file's time over its pages, and the mean of that, so that no one long file decides."""
+    """The long files decide the cost over all pages, and the short ones the mean of the files' costs."""
     paths = sorted(CORPUS.parent.rglob("*.pdf")) or [DATA / "documents" / "report.pdf", DATA / "book.pdf"]
-    pairs = []
     with our_library(_READ_WHOLE) as ours, Library(THEIRS / "python", _LITEPARSE) as peer:
-        for path in paths:
-            if pair := _convert_in_both(path, ours, "liteparse", peer):
-                pages = int(re.search(r"([\d,]+) pages?", pair["lookonly"].reply)[1].replace(",", ""))
-                pairs.append({name: _divided(sample, pages) for name, sample in pair.items()})
-    results = {name: _geometric_mean([pair[name] for pair in pairs]) for name in pairs[0]}
-    return Comparison(f"A PDF page, mean of {len(pairs)} files read whole", results, 1, "A PDF page")
+        pairs = [pair for path in paths if (pair := _convert_in_both(path, ours, "liteparse", peer))]
+    counts = [int(re.search(r" · (\d+) pages?", pair["lookonly"].reply)[1]) for pair in pairs]
+    samples = {name: [pair[name] for pair in pairs] for name in pairs[0]}
+    results = {name: _divided(_combined(each, sum), sum(counts)) for name, each in samples.items()}
+    yield Comparison(f"A PDF page, over {sum(counts)} pages of {len(pairs)} files", results, 1, "A PDF page")
+    results = {name: _combined(map(_divided, each, counts)) for name, each in samples.items()}
+    yield Comparison("A PDF page, mean of those files", results, 1)
 
 
 def _convert_in_both(path, ours, peer_name, peer):
@@ -93,6 +93,6 @@ def _divided(sample, count):
     return sample._replace(cpu=sample.cpu / count, wall=sample.wall / count)
 
 
-def _geometric_mean(samples):
+def _combined(samples, combine=statistics.geometric_mean):
     cpu, wall, peak, reply = zip(*samples, strict=True)
-    return Sample(statistics.geometric_mean(cpu), statistics.geometric_mean(wall), max(peak), "".join(reply))
+    return Sample(combine(cpu), combine(wall), max(peak), "".join(reply))
