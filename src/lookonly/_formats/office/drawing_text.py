@@ -36,6 +36,11 @@ _NUMERALS = {
 Address = Callable[[Element], str]
 """Finds where a link leads."""
 
+_Properties = tuple[dict[str, str], dict[str, Element]]
+"""A run's attributes, and its settings that are elements, by tag."""
+
+_UNSET: _Properties = {}, {}
+
 
 def text_lines(
     body: Element, inherited: Sequence[Element] = (), address: Address | None = None, base: Style = PLAIN
@@ -44,14 +49,17 @@ def text_lines(
 
     `inherited` is the list styles of the layout and the master, nearest first.
     """
-    lists = [*body.iterfind("lstStyle"), *inherited]
+    lists = [*body.findall("lstStyle"), *inherited]
     lines: Block = []
     counts: dict[int, tuple[dict[str, str], int]] = {}
-    for paragraph in body.iterfind("p"):
+    by_depth: dict[int, tuple[list[Element], _Properties]] = {}
+    for paragraph in body.findall("p"):
         own = paragraph.findall("pPr")
         depth = min(max(integer(own[0].get("lvl")), 0), 8) if own else 0
-        levels = [level for each in lists for level in each.findall(f"lvl{depth + 1}pPr")]
-        defaults = [each for level in levels for each in level.findall("defRPr")]
+        if depth not in by_depth:
+            levels = [level for each in lists for level in each.findall(f"lvl{depth + 1}pPr")]
+            by_depth[depth] = levels, _merged([each for level in levels for each in level.findall("defRPr")])
+        levels, defaults = by_depth[depth]
         text = markup.paragraph(markup.styled(list(runs_of(paragraph, defaults, address, base))))
         if not text:
             continue
@@ -71,7 +79,7 @@ def text_lines(
 
 
 def runs_of(
-    paragraph: Element, defaults: Sequence[Element] = (), address: Address | None = None, base: Style = PLAIN
+    paragraph: Element, defaults: _Properties = _UNSET, address: Address | None = None, base: Style = PLAIN
 ) -> Iterator[Run]:
     for run in children(paragraph, "r", "fld", "br", "m"):
         if run.tag == "br":
@@ -79,22 +87,29 @@ def runs_of(
         elif run.tag == "m":
             yield base, f"${latex_of(run)}$"
         else:
-            text, layers = run.findtext("t") or "", [*run.findall("rPr"), *defaults]
-            settings = {name: value for layer in reversed(layers) for name, value in layer.items()}
-            parts = {part.tag: part for layer in reversed(layers) for part in layer}
+            text = run.findtext("t") or ""
+            settings, parts = _merged(run.findall("rPr"), defaults)
             for tag, is_whole in (("latin", True), ("sym", False)):
                 if tag in parts:
                     text = as_drawn(text, parts[tag].get("typeface", ""), is_whole)
-            offset = settings.get("baseline", "0").rstrip("%")
+            offset = integer(settings.get("baseline", "0").rstrip("%"))
             yield (
                 Style(
                     hidden=base.hidden or ("noFill" in parts and not _is_outlined(parts.get("ln"))),
                     address=address(parts["hlinkClick"]) if address and "hlinkClick" in parts else "",
                     struck=settings.get("strike", "noStrike") != "noStrike",
-                    position=(integer(offset) > 0) - (integer(offset) < 0),
+                    position=(offset > 0) - (offset < 0),
                 ),
                 text,
             )
+
+
+def _merged(layers: Sequence[Element], inherited: _Properties = _UNSET) -> _Properties:
+    """Lay these properties, nearest first, over those that are inherited."""
+    settings, parts = inherited
+    for layer in reversed(layers):
+        settings, parts = settings | layer.attrib, parts | {part.tag: part for part in layer}
+    return settings, parts
 
 
 def _is_outlined(line: Element | None) -> bool:
