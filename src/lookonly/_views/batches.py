@@ -48,8 +48,8 @@ class BatchedView(PagedView, Generic[S]):
     summarise: Callable[[File], S]
     """A module-level function that says what the file holds, in the worker."""
 
-    is_slow = False
-    """Whether a section costs so much more than a trip that two workers should share a long file."""
+    may_share = False
+    """Whether two workers share a long file, which pays if a section costs far more than a trip."""
 
     _wanted = range(0)
     _most_in_batch = _MOST_IN_BATCH
@@ -76,6 +76,10 @@ class BatchedView(PagedView, Generic[S]):
     def sections(self, part: str | None) -> Iterable[Section]:
         self._is_read_from_start = part is None
         return super().sections(part)
+
+    def searched_sections(self) -> Iterable[Section]:
+        self.may_share = False  # A search keeps every core busy with a file of its own.
+        return super().searched_sections()
 
     def facts(self) -> list[str]:
         return [counted(len(self.names), self.noun)]
@@ -139,7 +143,7 @@ class BatchedView(PagedView, Generic[S]):
         left = range(index, self._wanted.stop if index in self._wanted else index + 1)
         # One reply from the middle of a file would not repay the start of a second worker.
         is_reading_on = (self.file.key, "leaf", index - 1) in CACHE
-        is_shared = self.is_slow and is_reading_on and len(left) >= _LEAST_SHARED and can_share(self.file)
+        is_shared = self.may_share and is_reading_on and len(left) >= _LEAST_SHARED and can_share(self.file)
         leaves = (self._fetch_shared if is_shared else self._fetch_batch)(left[:_MOST_IN_BATCH])
         for later, leaf in enumerate(leaves[1:], index + 1):
             self.keep(later, leaf)

@@ -41,6 +41,7 @@ if TYPE_CHECKING:
 
 _MOST_PAGES_FOR_HEADINGS = 300
 _PAGES_IN_TRIP = 10
+_MOST_PAGES_FOR_ONE_WORKER = 30  # that find headings sooner than a second worker starts
 _NEVER_A_HEADING = re.compile(r"(?i)(?:table|page) \d+")
 _PAGE = re.compile(r"(?i)page ?\d+")
 
@@ -48,7 +49,7 @@ _PAGE = re.compile(r"(?i)page ?\d+")
 class PdfView(BatchedView[Summary]):
     kind = "PDF"
     noun = "page"
-    is_slow = True
+    may_share = True
     convert = staticmethod(pages.page_text)
     summarise = staticmethod(pages.summary)
 
@@ -184,7 +185,7 @@ class PdfView(BatchedView[Summary]):
                     types[index] = page_type
                     self.keep(index, leaf)
 
-        if len(indexes) > 3 * _PAGES_IN_TRIP and can_share(self.file):
+        if len(indexes) > _MOST_PAGES_FOR_ONE_WORKER and can_share(self.file):
             on_two_threads(read_types)
         else:
             read_types()
