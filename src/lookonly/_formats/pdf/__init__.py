@@ -17,7 +17,7 @@ from lookonly._core.reply import Image
 from lookonly._core.wording import counted, listed
 from lookonly._formats import ocr
 from lookonly._formats.pdf import pages
-from lookonly._formats.pdf.headings import NO_TYPE, PageType, headings_of
+from lookonly._formats.pdf.headings import NO_TYPE, headings_of
 from lookonly._formats.pdf.parts import (
     Catalogue,
     Chapter,
@@ -30,7 +30,7 @@ from lookonly._formats.pdf.parts import (
 from lookonly._formats.pdf.picture import page_picture
 from lookonly._formats.pdf.scans import with_ocr
 from lookonly._fs import File
-from lookonly._views.batches import BatchedView
+from lookonly._views.batches import BatchedView, can_share, on_two_threads
 from lookonly._views.omissions import Omission
 from lookonly._views.regions import box_text, split_region, top_left_of
 from lookonly._views.view import Content, Part, Section, Span, View
@@ -40,15 +40,18 @@ if TYPE_CHECKING:
     from lookonly._views.tables.table import Table
 
 _MOST_PAGES_FOR_HEADINGS = 300
-_PAGES_IN_TRIP = 20
+_PAGES_IN_TRIP = 10
+_MOST_PAGES_FOR_ONE_WORKER = 30  # that find headings sooner than a second worker starts
 _NEVER_A_HEADING = re.compile(r"(?i)(?:table|page) \d+")
 _PAGE = re.compile(r"(?i)page ?\d+")
 
 
-class PdfView(BatchedView):
+class PdfView(BatchedView[Summary]):
     kind = "PDF"
     noun = "page"
+    may_share = True
     convert = staticmethod(pages.page_text)
+    summarise = staticmethod(pages.summary)
 
     def __init__(self, file: File, reads_scans: bool = True) -> None:
         super().__init__(file)
@@ -56,17 +59,14 @@ class PdfView(BatchedView):
         self._later_facts: dict[str, None] = {}
         self._named: dict[str | None, Chapter] = {}
 
-    def count(self) -> int:
-        return self._summary.pages
-
     def facts(self) -> list[str]:
         facts = super().facts()
-        if self._summary.is_cut_short:
+        if self.summary.is_cut_short:
             facts.append("its end is missing, so pages may be incomplete")
-        if self._summary.is_xfa_form:
+        if self.summary.is_xfa_form:
             facts.append("an XFA form, whose content is not shown")
-        if self._summary.attachments:
-            facts.append(f"{self._summary.attachments} attached, not shown")
+        if self.summary.attachments:
+            facts.append(f"{self.summary.attachments} attached, not shown")
         return [*facts, *self._later_facts]
 
     def load(self, index: int) -> Content:
@@ -99,9 +99,11 @@ class PdfView(BatchedView):
         return super().describe(index) + (" (mostly a picture)" if pages.MOSTLY_PICTURE in notes else "")
 
     def sections(self, part: str | None) -> Iterable[Section]:
-        indexes = self.select(part)
-        load = partial(self._load_within, self._named[part]) if part in self._named else self.load
-        return (Section(self.names[index], partial(load, index)) for index in indexes)
+        sections = super().sections(part)
+        if part not in self._named:
+            return sections
+        load = partial(self._load_within, self._named[part])
+        return (Section(self.names[index], partial(load, index)) for index in self.select(part))
 
     def outline(self, part: str | None) -> Iterable[Part]:
         if part is None:
@@ -144,10 +146,6 @@ class PdfView(BatchedView):
         return Image(data, mime_type)
 
     @cached_property
-    def _summary(self) -> Summary:
-        return CACHE.get((self.file.key, "PDF"), lambda: in_worker(pages.summary, self.file))
-
-    @cached_property
     def _catalogue(self) -> Catalogue:
         return CACHE.get(
             (self.file.key, "PDF catalogue"),
@@ -168,21 +166,29 @@ class PdfView(BatchedView):
         return range(min(self.count(), _MOST_PAGES_FOR_HEADINGS))
 
     def _find_headings(self) -> list[Mark]:
-        types: list[PageType] = []
-        for start in self._pages_for_headings[::_PAGES_IN_TRIP]:
-            checkpoint("finding headings", start)
-            batch = self._pages_for_headings[start : start + _PAGES_IN_TRIP]
-            try:
-                converted = in_worker(pages.pages_with_type, self.file, batch)
-            except LookError as error:
-                # A page that crashes the parser is named when it is read, and must not hide the others.
-                if error.kind not in ("bad_format", "internal"):
-                    raise
-                types += [NO_TYPE] * len(batch)
-                continue
-            for index, (leaf, page_type) in zip(batch, converted, strict=True):
-                self.keep(index, leaf)
-                types.append(page_type)
+        indexes = self._pages_for_headings
+        types = [NO_TYPE] * len(indexes)
+        starts = iter(indexes[::_PAGES_IN_TRIP])
+
+        def read_types() -> None:
+            for start in starts:
+                checkpoint("finding headings", start)
+                batch = indexes[start : start + _PAGES_IN_TRIP]
+                try:
+                    converted = in_worker(pages.pages_with_type, self.file, batch)
+                except LookError as error:
+                    # A page that crashes the parser is named when it is read, and must not hide the others.
+                    if error.kind not in ("bad_format", "internal"):
+                        raise
+                    continue
+                for index, (leaf, page_type) in zip(batch, converted, strict=True):
+                    types[index] = page_type
+                    self.keep(index, leaf)
+
+        if len(indexes) > _MOST_PAGES_FOR_ONE_WORKER and can_share(self.file):
+            on_two_threads(read_types)
+        else:
+            read_types()
         return headings_of(types)
 
     def _whole_outline(self) -> Iterator[Part]:
@@ -217,9 +223,9 @@ class PdfView(BatchedView):
         )
 
     def _beside_the_pages(self) -> Iterator[Omission]:
-        if self._summary.is_xfa_form:
+        if self.summary.is_xfa_form:
             yield Omission("The form itself is XFA, and is not shown.", unread="an XFA form")
-        if count := self._summary.attachments:
+        if count := self.summary.attachments:
             what = f"Not shown: {counted(count, 'attached file')}."
             yield Omission(what, "outline gives the names.", unread="attached files")
 

@@ -29,6 +29,7 @@ _PRESENTATION = "ppt/presentation.xml"
 _SHAPES = ("sp", "pic", "grpSp", "graphicFrame", "cxnSp")
 _TITLES = ("title", "ctrTitle")
 _FOOTERS = ("hdr", "ftr", "dt", "sldNum")
+_UNUSED = (b"<p:defaultTextStyle", b"<p:otherStyle", b"<a:custGeom")
 _QUARTER_TURN = 5_400_000
 _TRUE = ("1", "true")
 _FALSE = ("0", "false")
@@ -50,7 +51,7 @@ class _Template(NamedTuple):
 
 class Deck:
     def __init__(self, file: File) -> None:
-        related, root = relationships(file, _PRESENTATION), xml_member(file, _PRESENTATION)
+        related, root = relationships(file, _PRESENTATION), xml_member(file, _PRESENTATION, unused=_UNUSED)
         listed = root.findall("sldIdLst/sldId")
         self._members = [related.get(attribute(each, "id"), ("", ""))[1] for each in listed]
         self._authors = {
@@ -107,7 +108,7 @@ class _Slide:
         self.file = file
         self._member = member
         self._size = size
-        self.root = xml_member(file, member)
+        self.root = xml_member(file, member, unused=_UNUSED)
         self._shapes = [
             each for tree in self.root.iterfind("cSld/spTree") for each in children(tree, *_SHAPES)
         ]
