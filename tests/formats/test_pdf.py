@@ -238,3 +238,24 @@ def test_a_truncated_file_says_so(kit, root):
 def test_a_pdf_is_known_by_its_content(kit, root, name, before):
     (root / name).write_bytes(before + pdf_of(lines_page(["hello"])))
     assert texts(kit.read(name)) == ["hello"]
+
+
+@pytest.mark.parametrize("shares_a_page", [False, True])
+def test_a_change_under_the_next_bookmark_is_not_this_ones(root, kit, shares_a_page):
+    from reportlab.pdfgen.canvas import Canvas
+
+    for name, days in (("old.pdf", 7), ("new.pdf", 14)):
+        canvas = Canvas(str(root / name))
+        for top, title, text in (
+            (760, "Delivery", "We ship by sea."),
+            (600, "Returns", f"Within {days} days."),
+        ):
+            if title == "Returns" and not shares_a_page:
+                canvas.showPage()
+            canvas.bookmarkPage(title)
+            canvas.addOutlineEntry(title, title)
+            canvas.drawString(72, top, title)
+            canvas.drawString(72, top - 20, text)
+        canvas.save()
+    assert "{+14+}" in kit.diff("old.pdf", "new.pdf", "Returns")
+    assert "{+14+}" not in kit.diff("old.pdf", "new.pdf", "Delivery")

@@ -23,6 +23,7 @@ from lookonly._formats.pdf.parts import (
     Chapter,
     Mark,
     Summary,
+    between_titles,
     chapter_named,
     chapters_of,
     nested_in,
@@ -104,6 +105,15 @@ class PdfView(BatchedView[Summary]):
             return sections
         load = partial(self._load_within, self._named[part])
         return (Section(self.names[index], partial(load, index)) for index in self.select(part))
+
+    def compared(self, part: str | None) -> Iterable[Section]:
+        """A bookmark's pages may hold some of its neighbours, whose changes are not its own."""
+        self.select(part)
+        if part not in self._named or not self._catalogue.bookmarks:
+            return self.sections(part)
+        chapter = between_titles(self._named[part], self._chapters, lambda page: self.leaf(page - 1)[0])
+        indexes = range(chapter.first.page - 1, chapter.last.page)
+        return (Section(self.names[index], partial(self._load_within, chapter, index)) for index in indexes)
 
     def outline(self, part: str | None) -> Iterable[Part]:
         if part is None:

@@ -1,7 +1,7 @@
 """What a PDF holds, and its bookmarks or headings as parts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -101,6 +101,28 @@ def nested_in(outer: Chapter, chapters: Sequence[Chapter]) -> list[Chapter]:
         return []
     inner = list(takewhile(lambda each: each.level > outer.level, chapters[chapters.index(outer) + 1 :]))
     return [outer, *inner] if inner else []
+
+
+def between_titles(
+    bookmark: Chapter, chapters: Sequence[Chapter], lines_of: Callable[[int], Sequence[str]]
+) -> Chapter:
+    """Narrow a bookmark to the lines from its title to the next one's, where their pages show them."""
+    if bookmark not in chapters:
+        return bookmark
+    first, last = bookmark.first, bookmark.last
+    first = first._replace(line=_line_of(bookmark.name, lines_of(first.page)))
+    later = (each for each in chapters[chapters.index(bookmark) + 1 :] if each.level <= bookmark.level)
+    if (following := next(later, None)) and following.first.page == last.page:
+        line = _line_of(following.name, lines_of(last.page))
+        if line and Place(last.page, line) > max(first, Place(first.page, 1)):
+            last = Place(last.page, line - 1) if line > 1 else Place(last.page - 1)
+    return bookmark._replace(first=first, last=last)
+
+
+def _line_of(title: str, lines: Sequence[str]) -> int:
+    """Return the number of the only line that is this title, numbering and marks aside, or 0."""
+    wanted, *words = (re.sub(r"[\W\d_]", "", each).casefold() for each in (title, *lines))
+    return words.index(wanted) + 1 if wanted and words.count(wanted) == 1 else 0
 
 
 def _exactly(name: str, chapters: Sequence[Chapter]) -> Chapter | None:
