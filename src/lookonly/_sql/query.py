@@ -91,6 +91,7 @@ class Query:
             except duckdb.Error as error:
                 self.engine.raise_read_failure()
                 changed = [scan for scan in self.blamed(error) if scan.recover(error)]
+                changed = changed or [scan for scan in self._scans() if scan.is_stale()]
                 if not changed:
                     raise
             for table in self.tables.values():

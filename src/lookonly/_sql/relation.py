@@ -18,6 +18,7 @@ from lookonly._views.tables.table import Options, Table, flag_option
 from lookonly._worker.engine import Engine
 
 _SAMPLE_CELLS = 30_000
+_CELL_START = 100  # characters, more than any value but text has
 _SHAPES_SURVEYED = 200
 _MOST_SURVEYS = 5
 
@@ -212,15 +213,22 @@ class Relation:
         found = _Findings()
         self.source.request(Request())
         most = max(min(SAMPLE_ROWS, _SAMPLE_CELLS // max(len(names), 1)), 20)
-        # One function over a list is far quicker to plan than one for each of thousands of columns.
-        cells = f"list_transform([{', '.join(map(_text_of, names))}], lambda cell: left(cell, 100))"
-        sql = f"SELECT {cells} FROM ({self.source.select(head=True)} LIMIT {most})"
-        rows = [row for (row,) in self._engine.rows(sql)] if names else []
+        rows = self._first_rows(names, most) if names else []
         found.cells = {name: [row[at] for row in rows] for at, name in enumerate(names)}
         found.rows = len(rows)
         found.types = self._infer(found.cells)
         found.is_whole = len(rows) < most and not any(each.otherwise for each in found.types.values())
         return found
+
+    def _first_rows(self, names: list[str], most: int) -> list[list[str | None]]:
+        """Return the start of each cell in these columns."""
+        is_own = len(self.scans) == 1 and names == list(self.source.holds)[: self.source.own_width]
+        if is_own and (rows := self.scans[0].first_rows(most)) is not None:
+            return [[cell and cell[:_CELL_START] for cell in row] for row in rows]
+        # One function over a list is far quicker to plan than one for each of thousands of columns.
+        cells = f"list_transform([{', '.join(map(_text_of, names))}], lambda cell: left(cell, {_CELL_START}))"
+        sql = f"SELECT {cells} FROM ({self.source.select(head=True)} LIMIT {most})"
+        return [row for (row,) in self._engine.rows(sql)]
 
     def _infer(self, cells: dict[str, list[str | None]]) -> dict[str, ColumnType]:
         # One column's decimal comma settles another's 1.234, unless we printed that number ourselves.
@@ -247,7 +255,7 @@ class Relation:
 
     def _misfit_shapes(self, misfits: list[str]) -> Iterator[tuple[str, int, str, str]]:
         if misfits:
-            columns = ", ".join(f'left({each}, 100) AS "{at}"' for at, each in enumerate(misfits))
+            columns = ", ".join(f'left({each}, {_CELL_START}) AS "{at}"' for at, each in enumerate(misfits))
             shape = "regexp_replace(regexp_replace(cell, '[0-9]', '9', 'g'), '\\pL{5}[\\pL ]*', 'a', 'g')"
             yield from self._engine.rows(f"""
                 SELECT place, sum(count(*)) OVER (PARTITION BY place), min(cell), max(cell)

@@ -7,11 +7,12 @@ or a `Watch` sees something that the two would read differently.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Literal
 
 from lookonly._core.limits import MB
 from lookonly._formats.csv.dialect import delimiter_name
-from lookonly._formats.csv.rows import Dialect, numbered_rows
+from lookonly._formats.csv.rows import Dialect, numbered_rows, rows
 from lookonly._formats.csv.watch import Sightings, Watch, WatchedFile
 from lookonly._fs import File
 from lookonly._text import Text
@@ -56,6 +57,14 @@ class CsvScan(TextScan):
         names = column_names(self._dialect.columns, self._found.width)
         fields = (Field(name, cell(at), "cells") for at, name in enumerate(names))
         return self._serve_rows(self._rows, fields)
+
+    def first_rows(self, count: int) -> Sequence[Sequence[str | None]] | None:
+        dialect, warnings = self._dialect, list[str]()
+        head = list(islice(rows(self.text, dialect, warnings), count))
+        # Anything irregular is left for `reading` to meet, which may have to change for it.
+        if warnings or any(len(row) != self._found.width for row in head):
+            return None
+        return [[each or None for each in row] for row in head]
 
     def facts(self) -> list[str]:
         dialect = self._dialect

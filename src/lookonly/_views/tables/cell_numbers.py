@@ -9,6 +9,7 @@ _UNITS = "[$€£¥₹%]|R\\$|USD|EUR|GBP|CHF"
 _SPACES = " \xa0\u202f"
 _GAP = f"[{_SPACES}]*"
 _PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
+_PLAIN_INTEGER = re.compile("-?(?:0|[1-9][0-9]{0,17})")
 _EXPONENT = "(?:[eE][-+]?[0-9]{1,2}|[eE][-+]?[012][0-9][0-9])"
 _OCTET = "(?:25[0-5]|2[0-4][0-9]|1?[0-9]?[0-9])"
 _GROUPED_CODE = rf"{_OCTET}(?:\.{_OCTET}){{3}}|[0-9]{{3}} [0-9]{{3}} [0-9]{{3}}"  # an address or a telephone
@@ -79,6 +80,10 @@ class _Style(NamedTuple):
 
 def number_reading(values: Sequence[str], decimal_comma: bool) -> NumberReading:
     """Find the way of writing numbers that fits the most values, and the narrowest type that holds them."""
+    if values and all(
+        map(_PLAIN_INTEGER.fullmatch, values)
+    ):  # the commonest case, which needs none of what follows
+        return NumberReading("BIGINT", _Style(".").pattern(19, ""), (), "", set(values), False)
     infinite = set(filter(re.compile(INFINITY).fullmatch, values))
     style, held, note = _style([value for value in values if value not in infinite], decimal_comma)
     plain = list(held)
@@ -87,7 +92,7 @@ def number_reading(values: Sequence[str], decimal_comma: bool) -> NumberReading:
         plain = [edit(new, value) for value in plain]
     sql, whole, fraction, lossy = _fitting_type([value.lstrip("+-") for value in plain])
     # A leading zero makes a code, and so does the plus of a telephone number.
-    lossy = lossy or any(re.match(r"[-+]?0[0-9]|\+[0-9]{7,}$", value) for value in plain)
+    lossy = lossy or any(map(re.compile(r"[-+]?0[0-9]|\+[0-9]{7,}$").match, plain))
     lossy = lossy or all(re.fullmatch(_GROUPED_CODE, value) for value in held)
     if style.unit:
         note = "; ".join(filter(None, (note, f"in {style.unit}")))

@@ -94,7 +94,7 @@ def column_names(header: Iterable[str], width: int = 0) -> list[str]:
 
 def filled(row: Cells) -> int:
     """Count the cells that hold something."""
-    return sum(1 for cell in row if not is_blank(cell))
+    return len(row) - sum(map(is_blank, row))
 
 
 def is_blank(cell: object) -> bool:

@@ -91,6 +91,10 @@ class Scan:
     def reading(self) -> Reading:
         raise NotImplementedError
 
+    def first_rows(self, count: int) -> Sequence[Sequence[str | None]] | None:
+        """Return the text of the fields that `reading` begins with, if that is quicker than to ask DuckDB."""
+        return None
+
     def take(self, request: Request) -> bool:
         """Hear what the query needs, and return whether `reading` has changed for it."""
         return False
