@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import closing
+from queue import Empty, SimpleQueue
 from typing import NamedTuple, TypeVar
 
 from botocore.exceptions import IncompleteReadError
@@ -20,6 +21,7 @@ T = TypeVar("T")
 _ATTEMPTS = 6
 _RETRY_SECONDS = 5  # after which no further attempt begins
 _FIRST_PAUSE = 0.05
+_SPARE_SECONDS = 0.5
 
 
 class Object(NamedTuple):
@@ -38,7 +40,7 @@ class Page(NamedTuple):
 
 
 class Client:
-    """Each request has a thread of its own, so that a caller can stop waiting for it at any time."""
+    """Requests run on other threads, so that a caller can stop waiting for it at any time."""
 
     def __init__(self, bucket: str) -> None:
         self._bucket = bucket
@@ -92,6 +94,7 @@ class Client:
         self._connection: Connection | None = None
         self._lock = threading.Lock()
         self._under_way: set[object] = set()
+        self._threads = _Threads()
 
     def _start(self, request: Callable[[Connection], T], path: str, permission: str) -> "Future[T]":
         future: Future[T] = Future()
@@ -111,9 +114,33 @@ class Client:
                     self._connection = None  # so that renewed credentials are found without a restart
                 future.set_exception(failure)
 
-        # A daemon, unlike a pool's thread: a store that hangs must not hold up the program's exit.
-        threading.Thread(target=run, name=THREAD, daemon=True).start()
+        self._threads.run(run)
         return future
+
+
+class _Threads:
+    """Runs each job at once, on a thread that is spare if there is one: starting a thread blocks the caller.
+
+    They are daemons, unlike those of `ThreadPoolExecutor`: a store that hangs must not hold up the exit.
+    """
+
+    def __init__(self) -> None:
+        self._jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
+        self._spare = threading.Semaphore(0)
+
+    def run(self, job: Callable[[], None]) -> None:
+        if not self._spare.acquire(blocking=False):
+            threading.Thread(target=self._work, name=THREAD, daemon=True).start()
+        self._jobs.put(job)
+
+    def _work(self) -> None:
+        while True:
+            try:
+                self._jobs.get(timeout=_SPARE_SECONDS)()
+                self._spare.release()
+            except Empty:
+                if self._spare.acquire(blocking=False):  # or a job is on its way
+                    return
 
 
 def _retried(request: Callable[[Connection], T], connection: Connection) -> T:
