@@ -147,3 +147,11 @@ def test_one_column_stays_one_though_a_cell_holds_a_delimiter(root, kit, ask, ce
 def test_a_guess_names_the_call_that_overrules_it(kit, ask, content, count):
     source = notes(ask(content))[0].partition("Otherwise query ")[2].rstrip(".")
     assert texts(kit.query("a.csv", f"SELECT count(*) {source}")) == [str(count)]
+
+
+@pytest.mark.parametrize(
+    "row", ["2,b,4", " , , ", "2,b", "2,b,4,5", '2, "b,4\n3, c",5', '2,"b" ,4', "2,b,4\r3,c,5"]
+)
+def test_the_first_rows_of_a_large_file_are_those_of_a_small_one(answer, row):
+    head, sql = f"id,name,n\n1,a,3\n{row}\n6,d,7\n8,e,9\n", "FROM t LIMIT 3"
+    assert answer(head + FILLER, sql, "large.csv") == answer(head + "8,e,9\n" * 20, sql, "small.csv")
