@@ -1,13 +1,14 @@
 import argparse
 import sys
 
-from bench import context_cost, git, inputs, logs, peers, ranking, report, tables, workloads
+from bench import git, inputs, library, logs, peers, ranking, report, tables, workloads
 
 GROUPS = {
     "serving": workloads.serving,
     "log": workloads.large_log,
     "levels": logs.counting,
     "search": workloads.searching,
+    "library": library.library,
     "ranked": ranking.ranking,
     "data": workloads.large_data,
     "tables": tables.tables,
@@ -19,11 +20,11 @@ GROUPS = {
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m bench", description="Measure lookonly beside its peers.")
-    parser.add_argument("groups", nargs="*", help=f"any of {', '.join(GROUPS)}, context; by default all")
+    parser.add_argument("groups", nargs="*", help=f"any of {', '.join(GROUPS)}; by default all")
     parser.add_argument("--publish", action="store_true", help="rewrite the figures and the chart in docs/")
     arguments = parser.parse_args()
-    chosen = arguments.groups or [*GROUPS, "context"]
-    if unknown := set(chosen) - {*GROUPS, "context"}:
+    chosen = arguments.groups or list(GROUPS)
+    if unknown := set(chosen) - set(GROUPS):
         parser.error(f"there is no group {unknown.pop()}")
     if arguments.publish and arguments.groups:
         parser.error("--publish takes a whole run")
@@ -32,19 +33,17 @@ def main():
 
     peers.install()
     inputs.make()
-    sections = [report.conditions(peers.versions())]
-    print(sections[0], report.HEADING, sep="\n\n")
+    conditions = report.conditions(peers.versions())
+    print(conditions, report.HEADING, sep="\n\n")
     comparisons = []
-    for group in filter(GROUPS.__contains__, chosen):
+    for group in chosen:
         for comparison in GROUPS[group]():
             comparisons.append(comparison)
-            print(report.rows_of(comparison), flush=True)
-    sections.append("\n".join([report.HEADING, *map(report.rows_of, comparisons)]))
-    if "context" in chosen:
-        sections.append(context_cost.table())
-        print("", sections[-1], sep="\n")
+            print(report.row_of(comparison), flush=True)
+    report.write_rows(comparisons, peers.SCRATCH / "rows.csv")
+    print("\nEvery contender's figures are in .bench/rows.csv.")
     if arguments.publish:
-        report.publish(sections, comparisons)
+        report.publish(conditions, comparisons)
 
 
 main()

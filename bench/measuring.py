@@ -23,6 +23,7 @@ class Comparison(NamedTuple):
     """`results` holds lookonly first, then the baseline of the `target`. A string is a failure.
 
     `target` is the most that lookonly's time by the clock may be, as a multiple of the baseline's.
+    A row with `in_chart` is a headline, and has a bar of that name unless the name is empty.
     """
 
     work: str
@@ -142,6 +143,13 @@ class Server(Warm):
         return (
             "".join(block.get("text", "") for block in result["content"]) if result else "the server failed"
         )
+
+    def call_to_the_end(self, tool, **arguments):
+        """Follow each footer."""
+        pages = [self.call(tool, **arguments)]
+        while (footer := pages[-1].rpartition("\n")[2].split(" ", 2))[0] == "[next]":
+            pages.append(self.call(footer[1], **json.loads(footer[2])))
+        return "\n".join(pages)
 
     def calling(self, tool, repeat=1, **arguments):
         """A contender that makes this call."""

@@ -1,7 +1,7 @@
 """Answers a request about a namespace. Requests and answers hold only what JSON can carry.
 
 A request has `verb` ("inspect", "define" or "export"), `expression`, `mask` and the fields of a `Look`; to
-inspect, also `search`, `start` and `characters`, which is about how much to return.
+inspect, also `search`, `start` and `characters`, which is about how much to return. A kernel's has `is_busy`.
 """
 
 from __future__ import annotations
@@ -10,21 +10,23 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
+from itertools import chain
 from typing import Any
 
 from .attributes import is_routine
 from .blocks import cell_names
 from .definition import definition_of
+from .details import is_masked, sections_of, title_of
 from .exporting import export
 from .expression import Step, parse
 from .listings import variable_sections, visible_variables
+from .lookup import Place, UnknownName, follow, start, variables_of
 from .masking import masking
 from .passive import is_a
-from .portrait import is_masked, sections_of, title_of
-from .reaching import Place, UnknownName, follow, start, variables_of
 from .records import Look, Refusal, Section, amount
 from .searching import named_items, search_section
 from .summary import failure_text
+from .tracebacks import status_sections
 
 Record = dict[str, Any]
 Start = Callable[[str, list[Step]], tuple[Place, list[Step]]]
@@ -35,11 +37,13 @@ MIME_TYPE = "text/x-lookonly"
 
 def answer(request: Record, namespace: Mapping[str, Any], tick: Callable[[], None] = lambda: None) -> Record:
     variables = variables_of(namespace)
-    look = look_of(request)._replace(tick=tick)
+    look = look_of(request)._replace(tick=tick, variables=variables)
     if request["expression"]:
         return answer_from(request, look, lambda root, steps: start(variables, root, steps))
     shown = visible_variables(variables, look)
-    sections: Iterable[Section] = variable_sections(variables, look)
+    sections: Iterable[Section] = chain(
+        status_sections(request.get("is_busy", False), look), variable_sections(variables, look)
+    )
     if request["search"]:
         sections = [search_section(None, "", request["search"], look, named_items(shown, str))]
     with masking(request["mask"]):
@@ -56,10 +60,7 @@ def answer_from(request: Record, look: Look, begin: Start) -> Record:
             place = follow(*begin(*parse(request["expression"])), look)
             return _about(place, request, look._replace(secret=place.secret))
     except Refusal as refusal:
-        return {
-            "error": [refusal.kind, refusal.message, refusal.missing, refusal.choices],
-            "unknown": isinstance(refusal, UnknownName),
-        }
+        return {"error": refusal.as_record(), "unknown": isinstance(refusal, UnknownName)}
 
 
 def _about(place: Place, request: Record, look: Look) -> Record:
@@ -113,7 +114,7 @@ def answer_as_json(answering: Callable[[], Record]) -> str:
         return json.dumps(answering())
     except BaseException as error:  # a Rust panic is not an Exception
         kind = "unavailable" if is_a(error, KeyboardInterrupt) else "internal"
-        return json.dumps({"error": [kind, f"inspect stopped on {failure_text(error)}.", "", []]})
+        return json.dumps({"error": Refusal(kind, f"inspect stopped on {failure_text(error)}.").as_record()})
 
 
 def _disown_output() -> None:
