@@ -12,6 +12,7 @@ from bench.report import size
 from tests.stores import BUCKET, NO_SERVER, WEED, Proxy, point_at, running_store
 
 _OBJECTS, _DELAY, _MOST_SHARE = 1000, 0.03, 0.1
+_ROOT = f"s3://{BUCKET}"
 _FETCHING = f"""
 import botocore.session
 client = botocore.session.Session().create_client("s3")
@@ -21,7 +22,9 @@ fetch = lambda key: client.get_object(Bucket={BUCKET!r}, Key=key)["Body"].read()
 
 def object_store():
     if not WEED:
-        yield Comparison("An S3 root", {"lookonly": f"skipped: {NO_SERVER}"})
+        yield Comparison(
+            "An S3 root", dict.fromkeys(("lookonly", "fetching one by one"), f"not run: {NO_SERVER}")
+        )
         return
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -35,9 +38,9 @@ def object_store():
 
 
 @contextmanager
-def _new_server():
+def _new_server(root):
     """A server that has its client loaded and no object cached. The tests' environment has the s3 extra."""
-    with Server(sys.executable, "-m", "lookonly", "serve", f"s3://{BUCKET}") as server:
+    with Server(sys.executable, "-m", "lookonly", "serve", root) as server:
         server.call("outline", path="nothing")
         yield server
 
@@ -54,7 +57,7 @@ def _searches(store, proxy):
         last = keys[-1]
 
         def search(last=last):
-            with _new_server() as server:
+            with _new_server(_ROOT) as server:
                 return server.calling("search", pattern=last, path=last.partition("/")[0])()
 
         with Library(sys.executable, _FETCHING) as botocore:
@@ -84,19 +87,16 @@ def _column(store, proxy, path):
 
 
 def _fetched(work, store, proxy, path, expected, tool, **arguments):
-    """The target is a share of the object's bytes, so it stands beside the work's name."""
+    """The target is a share of the object's bytes, not a time. Fetching more counts as a failure."""
     with open(path, "rb") as file:
         store.put({path.name: file})
-    whole = path.stat().st_size
-    path.unlink()
-    with _new_server() as server:
+    with _new_server(_ROOT) as in_store, _new_server(path.parent) as on_disk:
+        servers = {"lookonly": in_store, "lookonly, on disk": on_disk}
+        contenders = {name: each.calling(tool, path=path.name, **arguments) for name, each in servers.items()}
         before = proxy.fetched
-        contenders = {"lookonly": server.calling(tool, path=path.name, **arguments)}
-        comparison = compare(work, contenders, expected, rounds=1)
-    if isinstance(comparison.results["lookonly"], str):
-        return comparison
-    fetched = proxy.fetched - before
-    verdict = "met" if fetched < _MOST_SHARE * whole else "**missed**"
-    return comparison._replace(
-        work=f"{work}: fetches {size(fetched)} of {size(whole)} (< {_MOST_SHARE:.0%}: {verdict})"
-    )
+        results = compare(work, contenders, expected, rounds=1).results
+    fetched, whole = proxy.fetched - before, path.stat().st_size
+    path.unlink()
+    if fetched >= _MOST_SHARE * whole:
+        results["lookonly"] = f"fetched over {_MOST_SHARE:.0%} of the object"
+    return Comparison(f"{work}, fetching {size(fetched)} of {size(whole)}", results)
