@@ -1,7 +1,7 @@
 import argparse
 import sys
 
-from bench import documents, git, inputs, library, logs, peers, ranking, report, tables, workloads
+from bench import documents, git, inputs, library, logs, peers, ranking, report, stores, tables, workloads
 
 GROUPS = {
     "serving": workloads.serving,
@@ -15,6 +15,7 @@ GROUPS = {
     "documents": documents.documents,
     "python": workloads.python_objects,
     "git": git.repository,
+    "store": stores.object_store,
 }
 
 

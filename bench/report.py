@@ -29,7 +29,7 @@ def row_of(comparison):
     ours, theirs, *_ = comparison.results.values()
     baseline = list(comparison.results)[1].removeprefix("lookonly, ")
     if failure := next((each for each in (ours, theirs) if isinstance(each, str)), None):
-        return f"| {comparison.work} | | {baseline} | | **failed**: {failure.replace('|', ' ')} | | |"
+        return f"| {comparison.work} | | {baseline} | | **no result**: {failure.replace('|', ' ')} | | |"
     verdict = "**missed**" if _is_missed(comparison) else "met"
     cells = [
         comparison.work,

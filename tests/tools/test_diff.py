@@ -383,3 +383,14 @@ def test_an_operators_own_tool_of_the_name_wins(tmp_path, root):
     kit = Toolkit(root, tools_dir=tmp_path / "tools")
     assert kit.call("diff") == "mine"
     assert [tool.name for tool in kit.tools].count("diff") == 1
+
+
+@pytest.mark.parametrize(("lines", "first_page"), [(2, 12 + 12 * 4), (200, 12)])
+def test_a_large_change_of_many_files_shows_their_list_alone_first(root, kit, lines, first_page):
+    for side in ("old", "new"):
+        (root / side).mkdir()
+        for number in range(12):
+            (root / side / f"{number}.txt").write_text("".join(f"{side} {n}\n" for n in range(lines)))
+    pages = follow(kit, "diff", path="old", other="new")
+    assert len(rows(pages[0])) == first_page
+    assert sum(len(rows(page)) for page in pages) == 12 + 12 * 2 * lines

@@ -25,7 +25,7 @@ def test_notes_name_the_tables_and_columns_and_the_glob_of_a_rotated_log(root, k
     assert labels(reply) == sorted(path.name for path in root.iterdir())
     said = "\n".join(notes(reply))
     assert re.search("orders: .*id INTEGER, total REAL", said)
-    assert "steps.jsonl has the columns step, loss" in said
+    assert "steps.jsonl has the columns step, loss\n  its first row: 1,2.5" in said
     assert said.count("has the columns line, time") == 1
     series = re.search("FROM '.*'", said)[0]
     assert texts(kit.query(".", f"SELECT count(*) {series} WHERE message LIKE 'deploy%pool.size%'")) == ["27"]

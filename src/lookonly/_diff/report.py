@@ -1,7 +1,7 @@
 """A comparison as the rows of a reply."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 
 from lookonly._core.errors import LookError
 from lookonly._core.paging import Pause, Row
@@ -23,6 +23,7 @@ _FILE_STEP = 10_000_000
 """A position is a file's number times this, plus a row's. So a later page compares no earlier file."""
 
 _KEPT_OPEN = 20  # comparisons that are kept between a file's line in the list and its changes
+_MANY_FILES = 10
 
 
 def report(pair: Pair, part: str | None, context: int, start: int, room: int) -> tuple[str, Iterator[Row]]:
@@ -167,13 +168,22 @@ def _folder_rows(
     if not first_file:
         opening = list(numbered(chain(preface, ((None, note) for note in notes)), 0, room))
         yield from opening
+        size = 0
         for index in range(max(start - 1 - len(opening), 0), len(diff.changes)):
             change = diff.changes[index]
             found = diff.compare(change, context)
+            if size <= room and len(diff.changes) > _MANY_FILES:
+                lines = iter(found.lines)
+                drawn = list(islice(lines, room // 10))
+                size += sum(len(text) + 10 for _, text in drawn)
+                found = found._replace(lines=chain(drawn, lines))
             if index < _KEPT_OPEN:
                 kept[index] = found
             text = " · ".join(filter(None, (diff.kind(change), found.summary)))
             yield Row(diff.label(change.path), text, len(opening) + index + 1)
+        if size > room:
+            why = "The changes take several pages. Narrow path to a file or folder, or follow the footer."
+            yield Pause(None, why, _FILE_STEP)
     for index in range(max(first_file - 1, 0), len(diff.changes)):
         change, position = diff.changes[index], (index + 1) * _FILE_STEP
         found = kept.pop(index) if index in kept else diff.compare(change, context)

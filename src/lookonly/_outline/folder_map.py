@@ -57,7 +57,6 @@ def folder_outline(folder: Folder, room: int, skip: int = 0) -> Iterable[Part]:
     files = _listed_files(walk, is_project)
     few = [] if is_project or skip or folder.is_remote else list(islice(files, MOST_FILES + 1))
     files = chain(few, files)
-    shown: list[Part] = []
     count = 0
     for parent, name in islice(files, skip):
         count += 1
@@ -66,15 +65,14 @@ def folder_outline(folder: Folder, room: int, skip: int = 0) -> Iterable[Part]:
     first_page, share = _plan(entries, room)
     for entry in chain(first_page, entries):
         count += 1
-        shown.append(Part(entry.path, _description(entry.names, share)))
-        yield shown[-1]
+        yield Part(entry.path, _description(entry.names, share))
     notes = [note.replace("(ignored=true", "(find with ignored=true") for note in walk.omissions.notes()]
     if not count:
         yield Part(None, "no files here")
     if 0 < len(few) <= MOST_FILES:
         # Only into room that is spare, since a later page could not be sure to have the same ones.
         used = sum(_line_bytes(entry, share) for entry in first_page) + len("# \n".join(notes).encode())
-        yield from schemas([each for each in few if not _is_source(*each)], shown, room - used)
+        yield from schemas([each for each in few if not _is_source(*each)], room - used)
     yield from (Part(None, note) for note in notes)
 
 
