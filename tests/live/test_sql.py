@@ -5,6 +5,7 @@ import csv
 import dataclasses
 import datetime
 import decimal
+import os
 
 import numpy as np
 import pandas as pd
@@ -159,7 +160,7 @@ def test_no_file_can_be_reached_and_nothing_but_a_select_runs(root, sql):
     ("arguments", "says"),
     [
         ({"expression": ""}, "needs an expression"),
-        ({"expression": "x[0]"}, "is no table"),
+        ({"expression": "x[0]['price']"}, "is no table"),
         ({"expression": "x[:0]"}, "is empty"),
         ({"expression": "cube"}, "3 dimensions"),
         ({"expression": "x", "search": "a"}, "not both"),
@@ -169,3 +170,17 @@ def test_no_file_can_be_reached_and_nothing_but_a_select_runs(root, sql):
 def test_a_failure_names_its_cause(arguments, says):
     kit = Toolkit(namespace={"x": [{"price": 1}], "cube": np.zeros((2, 2, 2))})
     assert says in failure(kit, "inspect", **{"sql": "FROM t", **arguments}).message
+
+
+def test_a_dict_is_its_keys_and_values():
+    needs = {"build": ["fetch", "lint"], "lint": [], "ship": ["build"]}
+    steps = "SELECT unnest(value::VARCHAR[]) AS step FROM t"
+    assert lines(needs, f"SELECT step FROM ({steps}) WHERE step NOT IN (SELECT key FROM t)") == ["fetch"]
+    assert lines(collections.Counter("banana"), "SELECT arg_max(key, value), sum(value) FROM t") == ["a,6"]
+
+
+def test_a_value_under_a_secret_key_is_masked_from_sql(monkeypatch):
+    settings = {"host": "db", "password": "hunter22", "api_keys": ["hunter22"]}
+    assert lines(settings, "SELECT count(*) FROM t WHERE value LIKE '%hunter%'") == ["0"]
+    monkeypatch.setenv("PLAIN_NAME", "hunter22")
+    assert lines(os.environ, "SELECT count(*) FROM t WHERE value LIKE '%hunter%'") == ["0"]

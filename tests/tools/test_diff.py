@@ -394,3 +394,19 @@ def test_a_large_change_of_many_files_shows_their_list_alone_first(root, kit, li
     pages = follow(kit, "diff", path="old", other="new")
     assert len(rows(pages[0])) == first_page
     assert sum(len(rows(page)) for page in pages) == 12 + 12 * 2 * lines
+
+
+def test_between_two_formats_only_words_count(root, kit):
+    import docx
+    from reportlab.pdfgen.canvas import Canvas
+
+    document, canvas = docx.Document(), Canvas(str(root / "signed.pdf"))
+    for number, title in enumerate(("Term", "Notice", "Law"), 1):
+        text = f"Each <party> agrees to what this clause says, and will do so within {number}0 days."
+        document.add_heading(f"{number}. {title}", 2)
+        document.add_paragraph(text)
+        canvas.drawString(72, 800 - 60 * number, f"{number}. {title}")
+        canvas.drawString(72, 780 - 60 * number, text.replace("20", "90"))
+    document.save(root / "draft.docx")
+    canvas.save()
+    assert re.findall(r"\[-.*?-\]|\{\+.*?\+\}", kit.diff("draft.docx", "signed.pdf")) == ["[-20-]", "{+90+}"]

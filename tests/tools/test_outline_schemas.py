@@ -31,6 +31,11 @@ def test_notes_name_the_tables_and_columns_and_the_glob_of_a_rotated_log(root, k
     assert texts(kit.query(".", f"SELECT count(*) {series} WHERE message LIKE 'deploy%pool.size%'")) == ["27"]
 
 
+def test_a_guess_in_the_first_row_is_named(root, kit):
+    (root / "syslog").write_text("Mar 11 15:57:09 web1 systemd[1]: Started a session\n" * 9)
+    assert any("no year; assumed" in note for note in notes(kit.outline(".")))
+
+
 def test_they_never_cost_a_second_page_and_a_damaged_file_does_not_stop_them(root):
     fill(root)
     (root / "broken.parquet").write_bytes(b"PAR1 and no more")

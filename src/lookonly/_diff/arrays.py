@@ -78,7 +78,7 @@ class ArrayDiff:
         ]
         if not changed:
             return lines
-        changed.sort(key=lambda pair: pair[1].first_nonfinite is None)
+        changed.sort(key=lambda pair: (pair[1].first_nonfinite is None, -pair[1].largest))
         numbers = {name: number for number, name in enumerate(new.entry_names(), 1)}
         heads = [(f"~{numbers[name]}", _described(name, self._paired[name], each)) for name, each in changed]
         values = chain.from_iterable(self._values(old, new, name, each.changed) for name, each in changed)

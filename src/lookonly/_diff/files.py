@@ -46,6 +46,9 @@ def compare_views(old: View | None, new: View | None, part: str | None, context:
         return values
     arrays = ArrayDiff.of(old, new, part)
     before, after = arrays.sides() if arrays else _sides(old, new, None if span else part)
+    if old and new and old.kind != new.kind and old.is_markdown and new.is_markdown:
+        before.drop_marks()
+        after.drop_marks()
     is_text = all(isinstance(view, TextView) for view in views)
     found = None if span else compare_cells(before, after)
     if found is None:

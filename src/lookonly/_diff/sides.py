@@ -65,6 +65,10 @@ class Side:
             for each in run.content.omissions
         ]
 
+    def drop_marks(self) -> None:
+        """Take out headings' marks, bold and escapes, which two formats of one text seldom agree on."""
+        self.lines = [re.sub(r"^#+ |\*\*|\\(?=[^\w\s|])", "", line) for line in self.lines]
+
     def section_at(self, index: int) -> str | None:
         return self.runs[bisect_right(self.runs, index, key=lambda run: run.start) - 1].name
 

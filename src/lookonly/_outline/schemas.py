@@ -63,18 +63,20 @@ def _lines(folder: Folder, name: str, paths: list[str]) -> Iterator[str]:
             yield from [f"in {paths[0]}:"] if parts else []
             yield from (f"  {part.name}: {part.description}" for part in parts)
             return
-        names, example = in_worker(_opening, tables[0])
+        names, example, guesses = in_worker(_opening, tables[0])
     columns = listed(names, _MOST_COLUMNS)
     if columns not in ("", "line, text"):
         yield paths[0] + _HAS_COLUMNS + columns
         yield from [f"  its first row: {example}"] if example else []
+        yield from (f"  {each}" for each in guesses)
         if tables[0].kind == "log" and len(paths) > 1:
             stem = re.sub(r"[\d._-]*\d.*", "", name)
             if stem and all(path.startswith(folder.path_of(stem)) for path in paths):
                 yield f"  FROM {literal(folder.path_of(stem) + '*')} unites its series"
 
 
-def _opening(table: Table) -> tuple[list[str], str]:
-    """Return its columns' names and its first row."""
+def _opening(table: Table) -> tuple[list[str], str, list[str]]:
+    """Return its columns' names, its first row, and what is guessed or left out."""
     row = next(table.rows(), None)
-    return [column.name for column in table.columns()], shortened(csv_line(row), 300) if row else ""
+    example = shortened(csv_line(row), 300) if row else ""
+    return [column.name for column in table.columns()], example, list(map(str, table.omissions()))

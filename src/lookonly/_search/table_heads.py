@@ -17,5 +17,11 @@ def header_above(lines: Lines, number: int) -> tuple[int, str] | None:
             header = None
         elif _RULE.fullmatch(line[1]):
             header = previous
+        elif header and line[0] == header[0] + 2 and _first_cell(line[1]) == _first_cell(header[1]):
+            header = header[0], f"{header[1]} over {line[1]}"  # a header of two rows
         previous = line
     return header if header and header[1].strip("| ") else None
+
+
+def _first_cell(row: str) -> str:
+    return row.split("|")[1]

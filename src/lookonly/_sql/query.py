@@ -139,7 +139,7 @@ class Query:
         columns = [table.note_on(name) for table, name in self._used()]
         if statement.describes and not all(table.is_surveyed for table in self.tables.values()):
             files.append("Types are from the first rows. A query widens any that later rows do not fit.")
-        return _bounded(files, "files") + _bounded(list(filter(None, columns)), "columns")
+        return _bounded(files, "files") + _bounded(list(dict.fromkeys(filter(None, columns))), "columns")
 
     def _run_typed(self, statement: Statement, work: Callable[[], T]) -> T:
         for table in self.tables.values():

@@ -113,8 +113,13 @@ def of_list(values: list[Any], secret: int) -> Cells:
             is_plain = form != "integer" or max(map(abs, filter(None, values)), default=0) < _INT64
         if is_plain:
             return Cells([form], values, [])
+    return of_objects((value, secret) for value in values)
+
+
+def of_objects(values: Iterable[tuple[Any, int]]) -> Cells:
+    """Each comes with its own level of secrecy."""
     reader = _Reader()
-    pairs = [reader.cell(value, secret) for value in values]
+    pairs = [reader.cell(value, secret) for value, secret in values]
     return Cells(
         sorted({form for form, _ in pairs} - {""}), [cell for _, cell in pairs], sorted(reader.flags)
     )

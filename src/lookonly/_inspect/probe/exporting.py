@@ -11,7 +11,18 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from .attributes import is_named_tuple
-from .cells import Cells, fields_of, kinds_of, label, of_array, of_list, of_pandas, of_polars, values_of
+from .cells import (
+    Cells,
+    fields_of,
+    kinds_of,
+    label,
+    of_array,
+    of_list,
+    of_objects,
+    of_pandas,
+    of_polars,
+    values_of,
+)
 from .containers import Items, items_of
 from .dataframes import Table, contents_of, is_row_count, table_of
 from .lookup import Place
@@ -83,11 +94,27 @@ def _source(place: Place, names: list[str] | None, look: Look) -> Source:
     lists = [each for each in columns.values() if each and each.brackets != "{}"]
     if lists and len(lists) == len(columns) and len({each.length for each in lists}) == 1:
         return Source(lists[0].length, list(columns), lambda at: _listed(lists[at]))
+    if items:
+        return _of_mapping(items)
     raise Refusal(
         "bad_argument",
         f"{place.path} ({full_name(type(obj))}) is no table. sql takes a frame, a series, an array, a list "
-        "of records, or a dict of lists of one length. Inspect it without sql to find one.",
+        "or a dict. Inspect it without sql to find one.",
     )
+
+
+def _of_mapping(items: Items) -> Source:
+    def pairs(begin: int, end: int) -> list[Any]:
+        return _whole(list(islice(items.pairs(begin), end - begin)), end - begin)
+
+    def keys(begin: int, end: int, secret: int) -> Cells:
+        return of_list([key for key, _ in pairs(begin, end)], secret)
+
+    def values(begin: int, end: int, secret: int) -> Cells:
+        around = max(secret, items.secret)
+        return of_objects((value, secrecy(key, around)) for key, value in pairs(begin, end))
+
+    return Source(items.length, ["key", "value"], [keys, values].__getitem__)
 
 
 def _of_array(array: Any, path: str) -> Source:
