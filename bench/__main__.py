@@ -1,13 +1,14 @@
 import argparse
 import sys
 
-from bench import documents, git, inputs, library, logs, peers, ranking, report, tables, workloads
+from bench import code, documents, git, inputs, library, logs, peers, ranking, report, tables, workloads
 
 GROUPS = {
     "serving": workloads.serving,
     "log": workloads.large_log,
     "levels": logs.counting,
     "search": workloads.searching,
+    "code": code.code,
     "library": library.library,
     "ranked": ranking.ranking,
     "data": workloads.large_data,

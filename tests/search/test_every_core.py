@@ -2,17 +2,20 @@
 
 import os
 import random
+import re
 import signal
 import sys
 import threading
 import time
+from itertools import islice
 
 import pytest
 from replies import CORPORA, follow, header, labels, needs_corpora, notes, settle
 from samples import PHRASE, write_all
 
 from lookonly import Toolkit
-from lookonly._search import ahead, results, skipping, transcripts
+from lookonly._core.errors import LookError
+from lookonly._search import ahead, prefilter, results, skipping, transcripts
 from lookonly._worker import scouts
 
 has_scouts = pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot pass descriptors to a scout")
@@ -186,3 +189,45 @@ def test_a_document_too_long_to_keep_is_still_searched(root, kit, monkeypatch):
     monkeypatch.setattr(transcripts, "_LONGEST", 5)
     write_letter(root / "a.docx", "The rent is due.")
     assert notes(kit.search("rent")) == notes(kit.search("is due")) == ["a.docx"]
+
+
+@pytest.fixture
+def program(root):
+    """1,500 files of C, which only the parser can name. Gives each that defines `moor`, and its caller."""
+    callers = {}
+    for number in range(1500):
+        path = root / f"d{number // 50:02}" / f"{number:04}.c"
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("int idle;\n")
+        if number % 60 == 59:
+            text = f"int moor(int a) {{\n  return a;\n}}\nint ship{number}(void) {{\n  return moor(1);\n}}\n"
+            path.write_text(text, encoding="utf-16" if number == 599 else "utf-8")
+            callers[path.relative_to(root).as_posix()] = f"ship{number}"
+    return callers
+
+
+@has_scouts
+@pytest.mark.parametrize("budget", [1000, 20_000])
+def test_sifting_goes_on_while_a_hit_is_named_and_loses_no_file(root, program, scouted, budget):
+    pages = scouted(Toolkit(root, budget=budget), pattern="moor(1)")
+    assert [note for page in pages for note in notes(page)] == [
+        f"{path} · part: {caller}" for path, caller in program.items()
+    ]
+
+
+def test_a_walk_that_fails_while_a_hit_is_named_fails_the_search(kit, program, monkeypatch):
+    batches = prefilter.batches
+
+    def failing(found):
+        yield from islice(batches(found), 2)
+        raise LookError("unavailable", "the disk is gone.")
+
+    monkeypatch.setattr(prefilter, "batches", failing)
+    assert kit.search("moor(1)").startswith("error: unavailable: the disk is gone.")
+
+
+@has_scouts
+def test_source_lists_every_definition_in_order_with_scouts_and_two_workers(kit, program, scouted):
+    scouted(kit, pattern="moor(1)")
+    for _ in range(3):
+        assert re.findall(r'"path":"(.*?)"', kit.source("moor")) == list(program)

@@ -1,24 +1,29 @@
 """Rules out small plain files from their bytes alone, which is what makes a search of a tree quick."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextvars import copy_context
 from functools import partial
 from itertools import chain, islice
+from typing import TypeVar
 
 from lookonly._core.errors import LookError
 from lookonly._formats.recognition import may_be_converted, plugin_names
 from lookonly._fs import Folder
 from lookonly._fs.compression import COMPRESSED
-from lookonly._fs.descriptors import most_descriptors
 from lookonly._search.literals import ESCAPE
 from lookonly._search.order import Found
 from lookonly._search.pattern import Pattern
 from lookonly._text.encoding import is_plain_utf8
+from lookonly._worker.batches import BATCH, Batch, batches, suspects_in
+
+T = TypeVar("T")
 
 RULED_OUT = "ruled out"
 """In place of an entry's kind: it needs no search, and comes only to show how far the walk has got."""
 
 _SMALL = 120 * 1024  # below the size at which malloc maps fresh pages for each buffer
-_BATCH = 256  # entries
+_MOST_AHEAD = 12  # batches, whose folders stay open
 _LF, _CR = b"\n\r"
 _NOT_PLAIN = (*COMPRESSED, b"\xff\xfe", b"\xfe\xff")
 
@@ -33,10 +38,44 @@ class Prefilter:
     def __init__(self, pattern: Pattern) -> None:
         self._pattern = pattern
         self.taken_out = 0
+        self._coming: Iterator[tuple[Batch, list[int]]] | None = None
+        self._sifted: deque[tuple[Batch, list[int]]] = deque()
+        self._failure: LookError | None = None
+
+    def sift_during(self, wait: Callable[[], T]) -> T:
+        """Call a function that mostly waits for a worker, and meanwhile sift the batches that come next."""
+        if self._coming is None or len(self._sifted) >= _MOST_AHEAD:
+            return wait()
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(1, "lookonly-ahead") as executor:
+            job = executor.submit(copy_context().run, wait)
+            while self._coming and not job.done() and len(self._sifted) < _MOST_AHEAD:
+                self._sift_next()
+            return job.result()
+
+    def _sift_next(self) -> None:
+        try:
+            sifted = next(self._coming, None) if self._coming else None
+        except LookError as error:
+            sifted, self._failure = None, error  # raised in its turn, or a file would be blamed for it
+        if sifted:
+            self._sifted.append(sifted)
+        else:
+            self._coming = None
+
+    def _in_turn(self) -> Iterator[tuple[Batch, list[int]]]:
+        while self._sifted or self._coming:
+            if self._sifted:
+                yield self._sifted.popleft()
+            else:
+                self._sift_next()
+        if self._failure:
+            raise self._failure
 
     def sift(self, top: Folder, found: Iterator[Found]) -> Iterator[Found]:
         # One by one at first, since a page may be full long before a batch is through.
-        for index, (folder, name, kind) in found if top.fd is None else islice(found, _BATCH):
+        for index, (folder, name, kind) in found if top.fd is None else islice(found, BATCH):
             is_ruled_out = kind == "file" and _has_no_match(self._pattern, folder, name)
             yield index, (folder, name, RULED_OUT if is_ruled_out else kind)
         if (following := next(found, None)) is None:
@@ -44,53 +83,25 @@ class Prefilter:
         from lookonly._worker.scouts import shared_out
 
         work = partial(_suspects, self._pattern, plugin_names())
-        for batch, suspects in shared_out(work, _batches(chain([following], found))):
-            yield from (batch.found[at] for at in suspects)
-            is_last_kept = suspects[-1:] == [len(batch.found) - 1]
-            self.taken_out += len(batch.found) - len(suspects) - (not is_last_kept)
-            if not is_last_kept:
-                index, (folder, name, _) = batch.found[-1]
-                yield index, (folder, name, RULED_OUT)
+        self._coming = shared_out(work, batches(chain([following], found)))
+        try:
+            for batch, suspects in self._in_turn():
+                yield from (batch.found[at] for at in suspects)
+                is_last_kept = suspects[-1:] == [len(batch.found) - 1]
+                self.taken_out += len(batch.found) - len(suspects) - (not is_last_kept)
+                if not is_last_kept:
+                    index, (folder, name, _) = batch.found[-1]
+                    yield index, (folder, name, RULED_OUT)
+        finally:
+            self._coming = None  # gives the scouts back
+            self._sifted.clear()
 
 
-class _Batch:
-    """Neighbouring entries of a walk. A scout gets only `names`: by folder, with None for what is no file."""
-
-    def __init__(self) -> None:
-        self.found: list[Found] = []
-        self.names: list[tuple[Folder, list[str | None]]] = []
-
-    def __getstate__(self) -> dict[str, object]:
-        return {"names": self.names}
-
-
-def _batches(found: Iterator[Found]) -> Iterator[_Batch]:
-    most_folders = min(max(most_descriptors() // 64, 1), 32)  # each stays open until its batch is done
-    batch, latest = _Batch(), None
-    names: list[str | None] = []
-    for each in found:
-        folder, name, kind = each[1]
-        if folder is not latest or len(names) == _BATCH:
-            if len(batch.found) >= _BATCH or len(batch.names) == most_folders:
-                yield batch
-                batch = _Batch()
-            latest, names = folder, []
-            batch.names.append((folder, names))
-        batch.found.append(each)
-        names.append(name if kind == "file" else None)
-    yield batch
-
-
-def _suspects(pattern: Pattern, plugins: list[str], batch: _Batch) -> list[int]:
+def _suspects(pattern: Pattern, plugins: list[str], batch: Batch) -> list[int]:
     """Return the places in a batch of the entries that must be searched."""
     if plugins != plugin_names():
         raise LookError("unavailable", "this process has other formats than its caller.")
-    verdicts = (
-        name is not None and _has_no_match(pattern, folder, name)
-        for folder, names in batch.names
-        for name in names
-    )
-    return [at for at, has_no_match in enumerate(verdicts) if not has_no_match]
+    return suspects_in(partial(_has_no_match, pattern), batch)
 
 
 def _has_no_match(pattern: Pattern, folder: Folder, name: str) -> bool:

@@ -260,7 +260,7 @@ class Search:
                 self._shown += len(found)
                 if self._is_counting:
                     continue
-                part = section.name or view.enclosing(found[0] if found else group[0].number)
+                part = section.name or self._symbol_at(view, found[0] if found else group[0].number)
                 heading = path + (f" · part: {part}" if part else "")
                 start = as_start((*place, group[0].number, group[0].stretch))
                 if is_past_limit:
@@ -281,6 +281,12 @@ class Search:
         except Timeout:
             self._place = max(self._place, (*place, *self._unshown(latest, matches.reached)))
             raise
+
+    def _symbol_at(self, view: View, line: int) -> str | None:
+        needs_parser = getattr(view, "needs_parser", None)  # only code has it
+        if needs_parser and needs_parser(line):
+            return self._prefilter.sift_during(partial(view.enclosing, line))
+        return view.enclosing(line)
 
     def _groups(self, hits: Iterable[Hit]) -> Iterator[list[Hit]]:
         """Yield each hit alone or, with context, each stretch of adjoining lines, cut where `limit` falls."""

@@ -4,9 +4,11 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from contextvars import copy_context
+from functools import partial
 from typing import NamedTuple
 
-from lookonly._core import simd
+from lookonly._core.ahead import cores, in_order
 from lookonly._core.deadline import checkpoint
 from lookonly._core.errors import LookError
 from lookonly._core.limits import OUTLINED_BYTES
@@ -16,13 +18,21 @@ from lookonly._formats.code.layout import DEPENDENCY_FOLDERS, is_minified, side_
 from lookonly._formats.code.parts import parts_named, unnumbered
 from lookonly._fs import Folder, Sandbox
 from lookonly._fs.files import suffix_of
-from lookonly._fs.walk import Omissions, Walk
+from lookonly._fs.walk import Entry, Omissions, Walk
 from lookonly._text import open_text
 from lookonly._views.view import Part
+from lookonly._worker.batches import batches, suspects_in
+from lookonly._worker.scouts import shared_out
 
 _SMALL = 120 * 1024  # below the size at which malloc maps fresh pages for each buffer
+_PARSED_ALONE = 8  # files, before a second worker is worth starting
+_PARSERS = 2  # as many workers as stay between calls
+_MOST_AHEAD = 16  # files
 _ANY_OWNER = {"*", "crate", "self", "super", "prototype"}
+_LOOKING = "looking through the roots (search with a path looks in one folder)"
 _PACKAGE = re.compile(rb"(?m)^[ \t]*(?:inline )?(?:package|namespace)[ \t]+([\w.:\\]+)")
+
+_Named = list[tuple[Part, bool]]
 
 
 class Definition(NamedTuple):
@@ -60,6 +70,8 @@ class Definitions:
     def __init__(self, sandbox: Sandbox, names: list[str]) -> None:
         self._sandbox = sandbox
         self._names = [name for name in names[:-1] if name not in _ANY_OWNER] + names[-1:]
+        self._word = names[-1].lstrip("#").encode()
+        self._is_on_disk = all(root.fd is not None for root in sandbox.roots)
         self.omissions = Omissions()
         self.files = 0
         self.are_dependencies = False
@@ -85,26 +97,35 @@ class Definitions:
         candidates = {each.path: each for walk in walks for each in self._candidates(walk)}
         self.files = len(candidates)
         fields = []
-        for candidate in sorted(candidates.values(), key=lambda each: side_role(each.path) is not None):
-            for found in self._parsed(candidate):
+        ordered = sorted(candidates.values(), key=lambda each: side_role(each.path) is not None)
+        for candidate, named in zip(ordered, self._each_parsed(ordered), strict=True):
+            if named is None:
+                self.omissions.add("unreadable", "as unreadable or too large", candidate.path)
+            for found in self._fitting(candidate, named or []):
                 if found.is_field:
                     fields.append(found)
                 else:
                     yield found
         yield from fields
 
+    def _suspects(self, walk: Walk) -> Iterator[Entry]:
+        """Yield a walk's entries, without the files that a first look on any core rules out."""
+        if not (self._is_on_disk and self._word.isascii()):
+            yield from walk
+            return
+        work = partial(suspects_in, partial(_cannot_define, self._word))
+        for batch, suspects in shared_out(work, batches(enumerate(walk))):
+            checkpoint(_LOOKING, batch.found[0][0] if batch.found else 0)
+            yield from (batch.found[at][1] for at in suspects)
+
     def _candidates(self, walk: Walk) -> Iterator[_Candidate]:
-        word = self._names[-1].lstrip("#").encode()
-        for count, (folder, name, kind) in enumerate(walk):
-            if not count & 255:
-                checkpoint("looking through the roots (search with a path looks in one folder)", count)
-            language = language_of(name)
-            if language is None and kind == "file" and not suffix_of(name):
-                language = language_of(name, folder.peek(name, 200) or b"")
-            if language is None or kind != "file":
+        for folder, name, kind in self._suspects(walk):
+            checkpoint(_LOOKING)
+            language = _language_of(folder, name) if kind == "file" else None
+            if language is None:
                 continue
             data = self._bytes_of(folder, name)
-            if simd.find(data, word) < 0 or not may_define(language, data, word):
+            if not may_define(language, data, self._word):
                 continue
             places = _places(folder, name, data)
             if any(owner not in places and owner.encode() not in data for owner in self._names[:-1]):
@@ -128,15 +149,29 @@ class Definitions:
         self.omissions.add("unreadable", "as unreadable or too large", folder.path_of(name))
         return b""
 
-    def _parsed(self, candidate: _Candidate) -> Iterator[Definition]:
-        checkpoint("parsing the files that may define it (name its type or package too)")
-        try:
-            with self._sandbox.open_file(candidate.path) as file:
-                text = open_text(file)
-                named = parts_named(text, candidate.language, self._names[-1]) if text else []
-        except LookError:
-            self.omissions.add("unreadable", "as unreadable or too large", candidate.path)
+    def _each_parsed(self, candidates: list[_Candidate]) -> Iterator[_Named | None]:
+        """Parse files in order, and after the first few, on more than one worker."""
+        alone = _PARSED_ALONE if self._is_on_disk and cores() > 1 else len(candidates)
+        yield from map(self._parsed, candidates[:alone])
+        if not candidates[alone:]:
             return
+        from concurrent.futures import Future, ThreadPoolExecutor
+
+        executor = ThreadPoolExecutor(_PARSERS, "lookonly-ahead")
+        try:
+            jobs = (executor.submit(copy_context().run, self._parsed, each) for each in candidates[alone:])
+            yield from (job.result() for job in in_order(jobs, Future.done, _MOST_AHEAD))
+        finally:
+            executor.shutdown(cancel_futures=True)
+
+    def _parsed(self, candidate: _Candidate) -> _Named | None:
+        checkpoint("parsing the files that may define it (name its type or package too)")
+        with suppress(LookError), self._sandbox.open_file(candidate.path) as file:
+            text = open_text(file)
+            return parts_named(text, candidate.language, self._names[-1]) if text else []
+        return None
+
+    def _fitting(self, candidate: _Candidate, named: _Named) -> Iterator[Definition]:
         fitting = [(part, is_field) for part, is_field in named if self._fits(part, candidate.places)]
         for part, is_field in fitting:
             # A constructor has the name of its class, and is shown with it.
@@ -149,6 +184,19 @@ class Definitions:
         while owners and own and owners[-1] == own[-1]:
             del owners[-1], own[-1]
         return places.issuperset(owners)
+
+
+def _language_of(folder: Folder, name: str) -> str | None:
+    return language_of(name, b"" if suffix_of(name) else folder.peek(name, 200) or b"")
+
+
+def _cannot_define(word: bytes, folder: Folder, name: str) -> bool:
+    if (language := _language_of(folder, name)) is None:
+        return True
+    data = folder.peek(name, _SMALL)
+    if data is None or len(data) == _SMALL or 0 in data[:200]:
+        return False
+    return not may_define(language, data, word)
 
 
 def _is_constructor(part: Part, cls: Part) -> bool:

@@ -32,6 +32,14 @@ class CodeView(TextView):
         inner = (part.name for part in reversed(self._named_in_search) if part.first <= line <= part.last)
         return next(inner, None)
 
+    def needs_parser(self, line: int) -> bool:
+        """Whether `enclosing` would wait for a worker."""
+        from lookonly._formats.code.parts import is_outlined
+
+        if self._indentation and self._indentation.name_at(line) is not None:
+            return False
+        return (self.file.known_size or MB) < MB and not is_outlined(self.text, self.kind)
+
     @cached_property
     def _indentation(self) -> "Indentation | None":
         from lookonly._formats.code.indentation import Indentation

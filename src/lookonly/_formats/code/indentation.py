@@ -11,8 +11,8 @@ from typing import NamedTuple
 from lookonly._formats.code.grammar import without_arguments
 from lookonly._views.view import unique_names
 
-_STRING = r"\"(?:[^\"\\\n]|\\.)*+\"|'(?:[^'\\\n]|\\.)*+'"
-_COMMENT = r"/\*(?s:.*?)\*/"
+_STRING = r"\"(?:[^\"\\\n]++|\\.)*+\"|'(?:[^'\\\n]++|\\.)*+'"
+_COMMENT = r"/\*[^*]*+\*++(?:[^/*][^*]*+\*++)*+/"
 _CONTINUED = "\x01"  # stands for a line inside a string or comment
 # Blank lines, comments, decorators and labels. JavaScript's #name is none of them.
 _ASIDE = re.compile(
@@ -20,6 +20,7 @@ _ASIDE = re.compile(
     r"|@(?!interface)[\w.]+(?:\(.*\))?$|\w+:$(?<!try:)(?<!else:))"
 )
 _NEVER_AROUND = re.compile(r"\s*(?:\}$|.*;$|#\[[^]]*$)")  # an end, or an attribute of several lines
+_NEW_NAME = re.compile(r"(?<![.\w])(?=([#$]?[\w$]+)(?:[(<]| =))")
 _GOES_ON = re.compile(r"[)\]}>{]|where\b")
 
 
@@ -116,6 +117,7 @@ class Indentation:
         self._text = _masked(language, text)
         self._lines = self._text.split("\n")
         self._numbered: dict[int, str] = {}
+        self._named: dict[int, str | None] = {}
 
     @staticmethod
     def knows(language: str) -> bool:
@@ -123,6 +125,11 @@ class Indentation:
 
     def name_at(self, line: int) -> str | None:
         """Return the part that an outline has around a line: "" if none, and None if it takes a parser."""
+        if line not in self._named:
+            self._named[line] = self._name_at(line)
+        return self._named[line]
+
+    def _name_at(self, line: int) -> str | None:
         if not self._text or line > len(self._lines):
             return None
         try:
@@ -136,14 +143,15 @@ class Indentation:
     def _namesakes(self, name: str, head: int) -> int:
         word = re.split(r"[. ]", name)[-1]
         count, margin = 0, _margin(self._lines[head])
-        for index, line in enumerate(self._lines[:head]):
-            if word not in line or _ASIDE.match(line):
+        for index in [index for index, line in enumerate(self._lines[:head]) if word in line]:
+            line = self._lines[index]
+            if _ASIDE.match(line):
                 continue
             if word in (self._head(index) or {}).values():
                 count += self._innermost(index) == (name, index)
-            elif (
-                _margin(line) == margin and re.match(rf"[^=(]*(?<![.\w]){re.escape(word)}(?:[(<]| =)", line)
-            ) or (" " in name and "impl" in self._lines[index - 1] and not self._head(index - 1)):
+                continue
+            follows_impl = " " in name and "impl" in self._lines[index - 1] and not self._head(index - 1)
+            if follows_impl or (_margin(line) == margin and word in _maybe_defined(line)):
                 raise _Unsure  # a namesake, perhaps, written in a way that is not known here
         # An outline lists a variable only once.
         if count and name.islower() and "value" in (self._head(head) or ()):
@@ -216,6 +224,11 @@ class Indentation:
                     break
                 deeper = (margin, margin)
         return chain
+
+
+def _maybe_defined(line: str) -> list[str]:
+    """Return the words up to a line's first `=` or `(` that stand as a new name would."""
+    return _NEW_NAME.findall("".join(re.split(r"([=(])", line, maxsplit=1)[:2]))
 
 
 def _margin(line: str) -> str:

@@ -1,7 +1,7 @@
 """A source file's definitions as parts, and how they are asked for."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from lookonly._core.cache import CACHE
@@ -26,8 +26,11 @@ def outline_of(text: Text, language: str) -> Outline:
         symbols, unparsed = in_worker(list_symbols, language, _whole(text))
         return Outline(_as_parts(symbols), unparsed)
 
-    key = (text.file.key, language, text.encoding)
-    return CACHE.get(key, parse, lambda outline: weigh_parts(outline.parts))
+    return CACHE.get(_key(text, language), parse, lambda outline: weigh_parts(outline.parts))
+
+
+def is_outlined(text: Text, language: str) -> bool:
+    return _key(text, language) in CACHE
 
 
 def parts_named(text: Text, language: str, word: str) -> list[tuple[Part, bool]]:
@@ -37,7 +40,11 @@ def parts_named(text: Text, language: str, word: str) -> list[tuple[Part, bool]]
         symbols, are_fields = in_worker(symbols_named, language, _whole(text), word)
         return list(zip(_as_parts(symbols), are_fields, strict=True))
 
-    return CACHE.get((text.file.key, language, text.encoding, word), parse, lambda found: 400 * len(found))
+    return CACHE.get((_key(text, language), word), parse, lambda found: 400 * len(found))
+
+
+def _key(text: Text, language: str) -> Hashable:
+    return text.file.key, language, text.encoding
 
 
 def _whole(text: Text) -> str:
