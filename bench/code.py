@@ -26,7 +26,8 @@ def _comparisons(title, tree, suffix, literal, names):
     with tempfile.TemporaryDirectory(dir=SCRATCH) as scratch:
         named, unnamed = _twins(tree, suffix, Path(scratch))
         words = [word.encode() for word in (literal, *names.values())]
-        holders = [path for path in named.rglob(f"*{suffix}") if any(map(path.read_bytes().count, words))]
+        files = filter(Path.is_file, named.rglob("*"))
+        holders = [path for path in files if any(map(path.read_bytes().count, words))]
 
         def afresh(contender):
             """A file that has changed is in no cache of the server's. Its twin changes with it."""

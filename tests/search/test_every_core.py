@@ -223,7 +223,8 @@ def test_a_walk_that_fails_while_a_hit_is_named_fails_the_search(kit, program, m
         raise LookError("unavailable", "the disk is gone.")
 
     monkeypatch.setattr(prefilter, "batches", failing)
-    assert kit.search("moor(1)").startswith("error: unavailable: the disk is gone.")
+    with pytest.raises(LookError, match="the disk is gone"):
+        kit.search("moor(1)")
 
 
 @has_scouts
