@@ -50,7 +50,7 @@ class _Candidate(NamedTuple):
     """A file that may define the name.
 
     Attributes:
-        places: The names of its folders, its module and the packages that it declares.
+        places: For a name with owners, the names of its folders, its module and the packages it declares.
     """
 
     path: str
@@ -127,7 +127,7 @@ class Definitions:
             data = self._bytes_of(folder, name)
             if not may_define(language, data, self._word):
                 continue
-            places = _places(folder, name, data)
+            places = _places(folder, name, data) if self._names[:-1] else set()
             if any(owner not in places and owner.encode() not in data for owner in self._names[:-1]):
                 continue
             if is_minified(len(data), data.count(b"\n")):

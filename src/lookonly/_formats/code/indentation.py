@@ -14,6 +14,7 @@ from lookonly._views.view import unique_names
 _STRING = r"\"(?:[^\"\\\n]++|\\.)*+\"|'(?:[^'\\\n]++|\\.)*+'"
 _COMMENT = r"/\*[^*]*+\*++(?:[^/*][^*]*+\*++)*+/"
 _CONTINUED = "\x01"  # stands for a line inside a string or comment
+_EMPTY = {"", _CONTINUED}
 # Blank lines, comments, decorators and labels. JavaScript's #name is none of them.
 _ASIDE = re.compile(
     r"\s*(?:$|\x01|//|/\*|#(?![\w$]+ ?[(=;]|[\w$]+$)"
@@ -210,7 +211,7 @@ class Indentation:
         deeper = (f"{margin} ", f"{margin}\t")
         for at in range(index, -1, -1):
             line = lines[at]
-            if line.startswith(deeper):
+            if (line in _EMPTY and at != index) or line.startswith(deeper):
                 continue
             if at != index and _NEVER_AROUND.match(line):
                 raise _Unsure
