@@ -159,6 +159,10 @@ class View:
         """Name the part that a search shows a hit in this line under: in code, its symbol."""
         return None
 
+    def needs_parser(self, line: int) -> bool:
+        """Whether `enclosing` would wait for a worker."""
+        return False
+
     @property
     def title(self) -> str:
         size = self.file.known_size
