@@ -8,6 +8,7 @@ from lookonly._core.errors import LookError
 from lookonly._core.limits import PATH_BYTES
 from lookonly._core.wording import counted
 from lookonly._fs import Sandbox
+from lookonly._fs.spelling import split
 from lookonly._views.view import Content, Section, Span, View
 
 _LINE = r"(?P<first>[1-9]\d{0,14})"
@@ -57,14 +58,15 @@ def located(sandbox: Sandbox, given: Location) -> Location:
 
 
 def is_glob(sandbox: Sandbox, path: str) -> bool:
-    if not any(sign in path for sign in "*?[{"):
+    signs = {*"*?[{"}.intersection("".join(split(path)))  # which drops the ? of Windows' long form
+    if not signs:
         return False
     try:
         with sandbox.open(path):
             return False
     except LookError as error:
         # Brackets are common in real names, so what is denied under such a name is reported as that.
-        return error.kind != "denied" or "*" in path or "?" in path
+        return error.kind != "denied" or "*" in signs or "?" in signs
 
 
 def sections_of(view: View, part: str | None) -> list[Section]:
