@@ -39,10 +39,10 @@ oldest: .venv/ready  ## Run the tests on the lower bounds of pyproject.toml.
 windows: .bench/windows/installed  ## Run the tests on Windows' Python, under Wine. ONLY=tests/fs runs some.
 	@# Under Wine, pytest's own cleaning would follow links, and Python cannot start with a file as its output.
 	@rm -rf .bench/windows/prefix/drive_c/tests
-	: | $(WINE) "$(WINDOWS)/python/python.exe" -m pytest --quiet --basetemp C:/tests $(ONLY) 2>&1 | tee .bench/windows/log
+	: | $(WINE) "$(WINDOWS)/python/python.exe" -m pytest --quiet --timeout 900 --basetemp C:/tests $(ONLY) 2>&1 | tee .bench/windows/log
 	@tail -n 1 .bench/windows/log | grep passed | grep -qvE '[0-9] (failed|error)'
 
-bench: .venv/installed-dev  ## Measure lookonly beside its peers. ONLY=search runs one group.
+bench: .venv/installed-dev .bench/seaweedfs  ## Measure lookonly beside its peers. ONLY=search runs one group.
 	$(BIN)/python -m bench $(ONLY)
 
 snapshots: .venv/installed-dev  ## Rewrite the recorded replies after a change that is meant.
@@ -50,6 +50,11 @@ snapshots: .venv/installed-dev  ## Rewrite the recorded replies after a change t
 
 reference: .venv/installed-dev  ## Rewrite docs/reference.md from the tools' signatures.
 	$(BIN)/python docs/make_reference.py
+
+# The S3 server of tests/s3 and of the benchmark, which pass over S3 without it.
+.bench/seaweedfs:
+	! command -v micromamba >/dev/null || \
+		micromamba create --yes --quiet --prefix "$(CURDIR)/$@" --override-channels --channel conda-forge seaweedfs
 
 .venv/ready:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'

@@ -41,7 +41,7 @@ def repository():
             "A commit's diff, warm",
             2,
             (("diff", {"path": f"{id}:"}, ["show", id], _same_additions) for id in ids),
-        )
+        )._replace(in_chart="A commit's diff")
         again = ("diff", {"path": f"{ids[0]}:"}, ["show", ids[0]], _same_additions)
         yield beside_git("The same commit's diff again", 2, [again] * (ROUNDS + 1))
         status = ("diff", {}, ["--no-optional-locks", "status", "--porcelain"], _same_words(-1))

@@ -25,7 +25,14 @@ def counting():
     }
     answers = (f"2026-01-23 00:00:00,ERROR,{first}\n", f" {first} 2026-01-23 00:00 ERROR\n")
     expected = dict(zip(contenders, answers, strict=True))
-    yield compare("200 MB log: count by level and minute, cold", contenders, expected, rounds=3, target=1)
+    yield compare(
+        "200 MB log: count by level and minute, cold",
+        contenders,
+        expected,
+        rounds=3,
+        target=1,
+        in_chart="Count of a 200 MB log",
+    )
 
 
 def _write(path):

@@ -61,7 +61,9 @@ def serving():
         "`python -c pass`": cold(OURS / "python", "-c", "pass"),
     }
     expected = dict(zip(contenders, ("the last line", ""), strict=True))
-    yield compare("`lookonly read` of a small file, cold", contenders, expected, rounds=21, target=4)
+    yield compare(
+        "`lookonly read` of a small file, cold", contenders, expected, rounds=21, target=4, in_chart=""
+    )
 
 
 def large_log():
