@@ -5,7 +5,7 @@ import json
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from replies import notes, texts
+from replies import labels, notes, texts
 
 TOTAL = "SELECT count(*), sum(n) FROM 'lake/**/*.parquet'"
 
@@ -80,3 +80,13 @@ def test_a_glob_finds_parquet_with_no_suffix(root, kit, glob):
     reply = kit.query(".", f"SELECT count(*), sum(n) FROM '{glob}'")
     assert texts(reply) == ["2,3"]
     assert "part-list" in notes(reply)[0]
+
+
+def test_outline_and_search_tell_a_dropped_file_from_a_current_one(root, kit):
+    deltalake, pyarrow = pytest.importorskip("deltalake"), pytest.importorskip("pyarrow")
+    for word in ("quartz old", "quartz new"):
+        deltalake.write_deltalake(root / "sales", pyarrow.table({"word": [word]}), mode="overwrite")
+    (current,) = labels(kit.outline("sales"))
+    assert texts(kit.read(current)) == texts(kit.query("sales", "FROM t")) == ["quartz new"]
+    (warning,) = [each for each in notes(kit.search("quartz", glob="*.parquet")) if "no longer" in each]
+    assert texts(kit.read(warning.split()[0])) == ["quartz old"]

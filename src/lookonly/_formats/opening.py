@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from lookonly._core.cache import CACHE
 from lookonly._formats.recognition import packed_view, view_of
+from lookonly._formats.registry import by_suffix
 from lookonly._fs import File, Folder, Sandbox
 from lookonly._fs.archives import archive_kind, open_archive
 from lookonly._fs.compression import decompressed
@@ -55,3 +56,10 @@ def delta_files(sandbox: Sandbox, folder: Folder) -> tuple[list[str], str] | Non
     from lookonly._formats.parquet import lakes
 
     return lakes.delta_files(sandbox, folder)
+
+
+def is_dropped(folder: Folder, name: str) -> bool:
+    """Whether a file lies in a table whose log has dropped it, so that its rows are no longer the table's."""
+    if by_suffix(name).module != "parquet" or (sandbox := folder.sandbox()) is None:
+        return False
+    return not live_files(sandbox, [folder.path_of(name)])[0]

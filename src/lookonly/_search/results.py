@@ -10,7 +10,7 @@ from lookonly._core.deadline import Timeout, at_most, checkpoint, grace
 from lookonly._core.errors import LookError
 from lookonly._core.paging import Pause, Row, note
 from lookonly._core.wording import counted, listed, shortened
-from lookonly._formats.opening import view_or_archive
+from lookonly._formats.opening import is_dropped, view_or_archive
 from lookonly._fs import File, Folder
 from lookonly._search.ahead import Converters
 from lookonly._search.coverage import Coverage, advice_on
@@ -190,7 +190,9 @@ class Search:
             file = folder.open(name)
             if isinstance(file, File):
                 with file:
-                    for row in self._rows_of_file(file, folder, place, resume):
+                    for count, row in enumerate(self._rows_of_file(file, folder, place, resume)):
+                        if not (count or self._is_counting) and is_dropped(folder, name):
+                            yield note(f"{file.path} is no longer part of its Delta table", row.start)
                         file.verify()  # one file's change must not fail the search, nor misnumber a hit
                         yield row
         except LookError as error:

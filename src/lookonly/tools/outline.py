@@ -27,6 +27,7 @@ def run(ctx: Call, path: str, part: str | None = None, start: int = 1) -> Reply:
     require_start(start)
     with open_view(ctx.sandbox, path, part=part) as view:
         if isinstance(view, Folder):
+            from lookonly._outline.delta import delta_outline
             from lookonly._outline.folder_map import folder_outline
             from lookonly._outline.overview import repository_overview
 
@@ -34,6 +35,8 @@ def run(ctx: Call, path: str, part: str | None = None, start: int = 1) -> Reply:
                 raise LookError(
                     "bad_argument", f"{view.path} has files, not parts. Give one of them as path."
                 )
+            if (lake := delta_outline(ctx.sandbox, view)) is not None:
+                return ctx.pager.page(f"{view.path} · Delta table", _rows(lake, start), noun=None)
             if (overview := repository_overview(view, ctx.pager.listing_bytes)) is not None:
                 return ctx.pager.page(f"{view.path} · overview", _rows(overview, start), noun=None)
             rows = _rows(folder_outline(view, ctx.pager.listing_bytes, skip=start - 1), start)
