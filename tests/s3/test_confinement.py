@@ -134,8 +134,9 @@ def test_credentials_reach_no_reply_and_no_log(proxy, caplog, monkeypatch):
 
 
 def test_the_worker_is_given_no_credentials():
-    assert texts(Toolkit(ROOT).query("sub/secret.csv", "SELECT * FROM t")) == ["inside"]
-    workers = [child for child in psutil.Process().children() if "_worker.child" in str(child.cmdline())]
+    kit = Toolkit(ROOT)  # its workers end with it
+    assert texts(kit.query("sub/secret.csv", "SELECT * FROM t")) == ["inside"]
+    workers = [child for child in psutil.Process().children() if "lookonly._worker" in str(child.cmdline())]
     assert workers
     assert not any(name.startswith("AWS_") for worker in workers for name in worker.environ())
 

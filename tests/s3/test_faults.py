@@ -171,5 +171,5 @@ def test_an_object_replaced_during_a_read_is_read_again(
 
 def test_without_the_extra_the_error_gives_the_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "botocore", None)
-    with pytest.raises(LookError, match=r'unavailable: .*pip install "lookonly\[s3\]"'):
+    with pytest.raises(LookError, match=r"unavailable: .*pip install '\.\[s3\]'"):
         Toolkit(ROOT)
