@@ -90,6 +90,14 @@ def test_a_long_list_is_paged_with_each_definition_once(root):
     ]
 
 
+def test_a_very_common_name_has_a_short_first_page_unless_limit_asks_for_more(kit, root):
+    write(root, {f"m{n:02}.go": "package m\nfunc Run() {}\n" for n in range(60)})
+    pages = follow(kit, "source", symbol="Run")
+    assert [len(rows(page)) for page in pages] == [20, 40]
+    assert "in up to 60 files; Owner.name narrows them" in header(pages[0])
+    assert joined(pages) == rows(kit.source("Run", limit=100))
+
+
 def test_limit_cuts_lines_and_lists(project):
     for symbol in ("ParseFlags", "new", "json.dumps", "json"):
         reply = project.source(symbol, limit=1)

@@ -17,6 +17,8 @@ from lookonly._text import open_text
 from lookonly._views.view import Span
 
 _MOST_NAMED = 5
+_MANY_FILES = 50
+_SHORT_PAGE = 20  # definitions
 _PACKAGE_FOLDER = re.compile(r"(?:.*/)?node_modules/((?:@[^/]+/)?[^/]+)/")
 
 
@@ -48,7 +50,9 @@ def show_definitions(
         where = " · in dependencies, none in the project" if search.are_dependencies else ""
         return f"{symbol} · {extent}{where}"
 
-    return ctx.pager.page(title, rows(), noun="entries", limit=page.limit)
+    # Whoever asks for a name this common will narrow it, and each file on a page has to be parsed.
+    is_short = page.limit is None and page.start == 1 and search.files > _MANY_FILES
+    return ctx.pager.page(title, rows(), noun="entries", limit=_SHORT_PAGE if is_short else page.limit)
 
 
 def others(name: str, found: Iterator[Definition], said: str) -> list[str]:
