@@ -7,8 +7,8 @@ import subprocess
 import sys
 
 import pytest
-from replies import follow, hits, joined, labels, texts
-from samples import PHRASE, all_samples, write_all
+from replies import follow, header, hits, joined, labels, texts
+from samples import PHRASE, all_samples, with_text, write_all
 
 from lookonly import Toolkit
 
@@ -34,16 +34,15 @@ def test_footers_show_the_file_and_each_part_once_within_the_budget(folder, name
         assert [label for label, _ in parts] == labels(large.outline(path))
         assert len(set(parts)) == len(parts)
         for part in [None, *(label for label, _ in parts)]:
-            whole = large.read(path, part)
-            assert whole.next is None
-            assert joined(follow(small, "read", path=path, part=part)) == joined([whole])
+            whole = follow(large, "read", path=path, part=part)
+            assert len(whole) == (2 if "hex dump" in header(whole[0]) else 1)  # its first page is short
+            assert joined(follow(small, "read", path=path, part=part)) == joined(whole)
 
 
 def test_one_search_finds_the_phrase_in_every_sample_and_reading_each_hit_shows_it(folder):
     kit = Toolkit(folder)
     found = hits(follow(kit, "search", pattern=PHRASE))
-    with_text = [name for name in all_samples() if kit.read(name).image is None]
-    assert sorted(hit.path.split("/")[0] for hit in found) == sorted(with_text)
+    assert sorted(hit.path.split("/")[0] for hit in found) == sorted(with_text(kit))
     for hit in found:
         assert PHRASE in texts(kit.read(hit.path, hit.part, start=hit.number, column=hit.column, limit=1))[0]
 

@@ -2,11 +2,11 @@
 
 import random
 import shutil
-import subprocess
 import wave
 
 import pytest
 from replies import follow, header, joined, notes, rows
+from samples.media import recording_of
 
 from lookonly import Toolkit
 
@@ -37,9 +37,8 @@ def test_a_wav_file_whole_and_damaged(root):
     [("a.mp3", "8,000 Hz"), ("a.flac", "8,000 Hz"), ("a.mp4", "32×16"), ("a.mkv", "32 wide · 16 high")],
 )
 def test_what_ffmpeg_writes(root, name, fact):
-    picture = ["-f", "lavfi", "-i", "color=s=32x16:r=5"] if name in ("a.mp4", "a.mkv") else []
-    sound = ["-f", "lavfi", "-i", "sine=r=8000", "-t", "3", "-metadata", "title=Łódź at night"]
-    subprocess.run(["ffmpeg", "-v", "error", *picture, *sound, root / name], check=True)
+    container = name.removeprefix("a.").replace("mkv", "matroska")
+    (root / name).write_bytes(recording_of(container, "Łódź at night", seconds=3))
     reply = Toolkit(root).outline(name)
     assert fact in header(reply)
     assert float(header(reply).partition(" s long")[0].split()[-1]) == pytest.approx(3, abs=0.3)

@@ -11,6 +11,12 @@ def all_samples():
     return {name: make for module in modules for name, make in getattr(module, "SAMPLES", {}).items()}
 
 
+def with_text(kit):
+    """The samples that hold the phrase: all but pictures, audio and video."""
+    recordings = import_module("samples.media").SAMPLES
+    return [name for name in all_samples() if name not in recordings and kit.read(name).image is None]
+
+
 def write_all(folder):
     for name, make in all_samples().items():
         (folder / name).write_bytes(make(PHRASE))

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 from replies import CORPORA, failure, follow, header, hits, labels, needs_corpora, notes, settle, texts
-from samples import PHRASE, all_samples, write_all
+from samples import PHRASE, with_text, write_all
 
 from lookonly import Toolkit
 from lookonly._core.cache import Cache
@@ -31,8 +31,7 @@ def test_every_format_is_ranked_and_each_hit_can_be_read(root):
     kit = Toolkit(write_all(root), timeout=170)
     found = hits(follow(kit, "search", pattern=PHRASE, ranked=True, limit=100))
     found = [hit for hit in found if PHRASE in hit.text]
-    with_text = {name for name in all_samples() if kit.read(name).image is None}
-    assert {hit.path.split("/")[0] for hit in found} == with_text
+    assert {hit.path.split("/")[0] for hit in found} == set(with_text(kit))
     for hit in found:
         assert PHRASE in texts(kit.read(hit.path, hit.part, start=hit.number, column=hit.column, limit=1))[0]
 
