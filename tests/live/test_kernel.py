@@ -185,6 +185,7 @@ def test_latest_passes_over_the_file_that_a_crashed_kernel_left(notebook, tmp_pa
         crashed = {**json.loads(notebook.file.read_text()), "transport": "ipc", "ip": str(tmp_path / "gone")}
         (tmp_path / "kernel-crashed.json").write_text(json.dumps(crashed))
         (tmp_path / "kernel-broken.json").write_text("{")
+        (tmp_path / "kernel-odd.json").write_text(json.dumps({**crashed, "transport": "pigeon"}))
         assert 'kernel "1a2b3c4d"' in header(kit.inspect("rate"))
 
 

@@ -39,6 +39,7 @@ _LATEST_HEADER = "get_ipython.__self__.displayhook._parent_header_global"
 _CELL_LOCK = "get_ipython.__self__.kernel._main_asyncio_lock"  # only where there are subshells
 _ALLOWS_INPUT = "get_ipython.__self__.kernel._allow_stdin"
 _USER = "lookonly"
+_UNUSABLE = (zmq.ZMQError, TraitError, ValueError, TypeError, AttributeError)
 
 
 class Kernel:
@@ -75,14 +76,21 @@ class Kernel:
     def _connected(self) -> Iterator["_Shell"]:
         try:
             with contextlib.ExitStack() as stack:
-                shells = [
-                    stack.enter_context(contextlib.closing(_Shell(self._context, name, details)))
-                    for name, details in connections(self._given).items()
-                ]
-                yield _first_alive(shells)
-        except (zmq.ZMQError, TraitError, ValueError, TypeError, AttributeError) as error:
+                yield _first_alive([stack.enter_context(contextlib.closing(each)) for each in self._shells()])
+        except _UNUSABLE as error:
             cause = shortened(str(error), 200)
             raise LookError("unavailable", f"the kernel {self._given} cannot be reached: {cause}.") from None
+
+    def _shells(self) -> Iterator["_Shell"]:
+        """Pass over a connection file that cannot be used, unless none can."""
+        known, causes = connections(self._given), []
+        for name, details in known.items():
+            try:
+                yield _Shell(self._context, name, details)
+            except _UNUSABLE as error:
+                causes.append(str(error))  # the error itself would keep its socket open
+        if len(causes) == len(known):
+            raise ValueError(causes[0])
 
 
 class _Shell:
