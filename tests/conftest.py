@@ -44,6 +44,8 @@ def ocr(monkeypatch):
     monkeypatch.delitem(sys.modules, "faster_paddle")
     if find_spec("faster_paddle") is None:
         pytest.skip("the ocr extra is not installed")
+    if wine.RUNNING:
+        pytest.skip("Wine has no DirectML, which the OCR engine links to")
 
 
 @pytest.fixture

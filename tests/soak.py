@@ -82,7 +82,8 @@ def prepare(root):
 def footprint(server):
     """Megabytes and descriptors of the server and its workers, once they are at rest."""
     family = [server, *server.children(recursive=True)]
-    return sum(each.memory_info().rss for each in family) >> 20, sum(each.num_fds() for each in family)
+    descriptors = sum(each.num_handles() if psutil.WINDOWS else each.num_fds() for each in family)
+    return sum(each.memory_info().rss for each in family) >> 20, descriptors
 
 
 async def soak(root, total, cold_starts=STAGES):

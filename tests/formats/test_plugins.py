@@ -71,7 +71,7 @@ def lookonly(tmp_path, root):
     def run(*arguments, site=tmp_path / "site"):
         command = [sys.executable, "-B", "-m", "lookonly", *arguments]
         env = {**os.environ, "PYTHONPATH": str(site)}
-        done = subprocess.run(command, cwd=root, env=env, capture_output=True, text=True, timeout=60)
+        done = subprocess.run(command, cwd=root, env=env, capture_output=True, encoding="utf-8", timeout=60)
         return done.stdout.rstrip("\n"), done.stderr
 
     return run

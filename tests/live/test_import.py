@@ -4,6 +4,7 @@ import os
 import sys
 import time
 
+import psutil
 import pytest
 from replies import failure, header, labels, rows
 from servers import run_command
@@ -21,10 +22,8 @@ def kit(root):
 
 def is_running(pid):
     try:
-        os.kill(pid, 0)
-        with open(f"/proc/{pid}/stat") as stat:
-            return stat.read().rpartition(") ")[2][0] != "Z"
-    except (ProcessLookupError, FileNotFoundError):
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
         return False
 
 
@@ -77,8 +76,8 @@ def test_a_module_that_fails_does_no_harm(root, kit, text, says):
 
 def test_a_module_that_hangs_is_killed_with_what_it_started(root, tmp_path):
     (root / "stuck.py").write_text(
-        "import os, pathlib, subprocess\n"
-        "child = subprocess.Popen(['sleep', '100'])\n"
+        "import os, pathlib, subprocess, sys\n"
+        "child = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(100)'])\n"
         f"pathlib.Path({str(tmp_path / 'pids')!r}).write_text(f'{{os.getpid()}} {{child.pid}}')\n"
         "child.wait()\n"
     )

@@ -354,7 +354,7 @@ def test_secrets_are_masked_however_they_are_reached(monkeypatch):
         "os.environ",
         "os.environ['HARMLESS_NAME']",
         "os.environ._data",
-        "os.environb",
+        *(["os.environb"] if os.supports_bytes_environ else []),
     ]
     for privileges in (None, Privilege.EVALUATE):
         kit = Toolkit(namespace=namespace, privileges=privileges, budget=1_000_000)

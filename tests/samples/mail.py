@@ -1,6 +1,7 @@
 """Outlook messages and mailboxes."""
 
 import mailbox
+import os
 import struct
 import tempfile
 from email.message import EmailMessage
@@ -84,7 +85,7 @@ def mbox_of(*messages):
         for message in messages:
             box.add(message)
         box.close()
-        return path.read_bytes()
+        return path.read_bytes().replace(os.linesep.encode(), b"\n")
 
 
 SAMPLES = {

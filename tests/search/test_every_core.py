@@ -215,6 +215,7 @@ def test_sifting_goes_on_while_a_hit_is_named_and_loses_no_file(root, program, s
     ]
 
 
+@has_scouts
 def test_a_walk_that_fails_while_a_hit_is_named_fails_the_search(kit, program, monkeypatch):
     batches = prefilter.batches
 

@@ -78,7 +78,9 @@ def test_a_later_page_does_not_read_the_earlier_files_again(root):
     first = kit.search("needle")
     second = kit.call(*first.next)
     (root / "00.txt").write_text(log(500, 1))
-    assert kit.call(*first.next) == second
+    again = kit.call(*first.next)
+    # The header counts further hits for a limited time, and so may differ.
+    assert again.partition("\n")[2] == second.partition("\n")[2]
 
 
 def test_a_footer_from_deep_in_archives_is_accepted_back(root):

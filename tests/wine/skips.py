@@ -23,14 +23,25 @@ NOT_IN_WINE = {
         "test_the_wal_is_found_through_a_link_and_in_an_archive",
         "test_nothing_is_written_or_read_outside",
         "test_a_denied_file_stays_hidden_by_every_name*",
+        "test_code_map.py::test_what_is_left_out_is_noted",
+        "test_links_are_followed_but_never_in_a_loop_or_out",
+        "test_a_glob_goes_through_a_link_that_it_names_if_that_stays_inside",
     ],
-    "gives no final path of over 260 characters": ["test_a_path_may_be_longer_than_260_characters"],
+    "gives no final path of over 260 characters": [
+        "test_a_path_may_be_longer_than_260_characters",
+        "test_arguments_that_leave_no_room_are_refused",
+    ],
+    "does not hold a job to its memory limit": ["test_a_query_past_the_memory_limit_says_so"],
+    "opens files too slowly": ["test_public_questions_find_their_paragraph*"],
     "cannot make a junction": ["test_a_junction_is_a_link"],
 }
 
 POSIX_ONLY = {
     "directory handles": ["test_a_swap_between_the_look_and_the_opening_is_refused*"],
     "descriptor passing": ["test_files_arrive_readable"],
+    "fork": ["test_acall_works_in_a_forked_process", "test_a_forked_copy_is_free_of_what_its_parent_held*"],
+    "names with line breaks": ["test_a_file_cannot_forge_a_footer_or_a_note"],
+    "UTF-8 by default, in which this example writes": ["*released_examples.md:128]"],
     "FIFOs": [
         "test_a_failure_is_logged_and_returned*pipe.py*",
         "test_a_fifo_is_no_module",
