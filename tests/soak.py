@@ -79,6 +79,15 @@ def prepare(root):
         return [(tool, arguments, kit.call(tool, arguments)) for tool, arguments in calls]
 
 
+def says_the_same(reply, alone):
+    """A header says more once a file's lines are counted, and a slow outline names what it left unopened."""
+    lines, expected = (each.split("\n")[not alone.error :] for each in (reply, alone))
+    return len(lines) == len(expected) and all(
+        line == other or (line.endswith("for lack of time") and line.split("\t")[0] == other.split("\t")[0])
+        for line, other in zip(lines, expected, strict=True)
+    )
+
+
 def footprint(server):
     """Megabytes and descriptors of the server and its workers, once they are at rest."""
     family = [server, *server.children(recursive=True)]
@@ -105,8 +114,7 @@ async def soak(root, total, cold_starts=STAGES):
                     os.replace(shutil.copy(path, root.parent / "copy"), path)
                 result = await client.call_tool(tool, arguments)
                 reply = text_of(result)
-                # A header says more about a file once its lines have been counted.
-                is_right = reply.split("\n")[not alone.error :] == alone.split("\n")[not alone.error :]
+                is_right = says_the_same(reply, alone)
                 is_right = is_right and result.is_error == bool(alone.error) and "internal" not in reply[:16]
             if not is_right:
                 wrong.append((tool, arguments, reply[:300]))
