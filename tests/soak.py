@@ -16,6 +16,7 @@ import tempfile
 from pathlib import Path
 
 import psutil
+import wine
 from replies import labels, rows
 from samples import PHRASE, all_samples, write_all
 from servers import stdio_client, text_of
@@ -80,8 +81,11 @@ def prepare(root):
 
 
 def says_the_same(reply, alone):
-    """A header says more once a file's lines are counted, and a slow outline names what it left unopened."""
+    """A header says more about a file once its lines have been counted."""
     lines, expected = (each.split("\n")[not alone.error :] for each in (reply, alone))
+    if not wine.RUNNING:
+        return lines == expected
+    # Wine is too slow for an outline to open every file.
     return len(lines) == len(expected) and all(
         line == other or (line.endswith("for lack of time") and line.split("\t")[0] == other.split("\t")[0])
         for line, other in zip(lines, expected, strict=True)

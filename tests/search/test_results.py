@@ -71,16 +71,15 @@ def test_context_shows_each_nearby_line_once_across_pages(tmp_path_factory, mark
     assert [hit.number for hit in hits(pages)] == near
 
 
-def test_a_later_page_does_not_read_the_earlier_files_again(root):
+def test_a_later_page_does_not_read_the_earlier_files_again(root, monkeypatch):
+    monkeypatch.setattr(results, "_COUNTING_SECONDS", (20, 20))
     for index in range(40):
         (root / f"{index:02}.txt").write_text(log(5, 1))
     kit = Toolkit(root, budget=1000)
     first = kit.search("needle")
     second = kit.call(*first.next)
     (root / "00.txt").write_text(log(500, 1))
-    again = kit.call(*first.next)
-    # The header counts further hits for a limited time, and so may differ.
-    assert again.partition("\n")[2] == second.partition("\n")[2]
+    assert kit.call(*first.next) == second
 
 
 def test_a_footer_from_deep_in_archives_is_accepted_back(root):
