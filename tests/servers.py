@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 
+import psutil
 from mcp import Client, StdioServerParameters
 
 COMMAND = [sys.executable, "-m", "lookonly"]
@@ -15,6 +16,13 @@ TOKEN = "a-token-for-the-tests"
 
 def run_command(*words, **options):
     return subprocess.run([*COMMAND, *map(str, words)], capture_output=True, encoding="utf-8", **options)
+
+
+def has_ended(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def heed_ctrl_c():

@@ -2,11 +2,10 @@
 
 import random
 import shutil
-import wave
 
 import pytest
 from replies import follow, header, joined, notes, rows
-from samples.media import recording_of
+from samples.media import recording_of, wav_of
 
 from lookonly import Toolkit
 
@@ -22,9 +21,7 @@ def test_a_binary_has_a_short_first_page_unless_its_bytes_are_asked_for(root):
 
 
 def test_a_wav_file_whole_and_damaged(root):
-    with wave.open(str(root / "a.wav"), "wb") as sound:
-        sound.setparams((2, 2, 8000, 0, "NONE", ""))
-        sound.writeframes(bytes(4 * 12_000))
+    (root / "a.wav").write_bytes(wav_of(12_000))
     kit = Toolkit(root)
     assert "audio/wav · 1.5 s long · 8,000 Hz · 2 channels" in header(kit.read("a.wav"))
     (root / "b.wav").write_bytes((root / "a.wav").read_bytes()[:22])

@@ -4,10 +4,9 @@ import os
 import sys
 import time
 
-import psutil
 import pytest
 from replies import failure, header, labels, rows
-from servers import run_command
+from servers import has_ended, run_command
 
 from lookonly import Privilege, Toolkit
 
@@ -18,13 +17,6 @@ GRANTS = Privilege.IMPORT | Privilege.READ_SOURCE | Privilege.READ_FILES
 def kit(root):
     with Toolkit(root, privileges=GRANTS, namespace={"count": 3}, deny=["hidden.py"]) as kit:
         yield kit
-
-
-def is_running(pid):
-    try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def test_the_command_line_imports_only_with_the_grant(root):
@@ -85,7 +77,7 @@ def test_a_module_that_hangs_is_killed_with_what_it_started(root, tmp_path):
         kit.inspect("subprocess.PIPE")
         kit._timeout = 2
         assert failure(kit, "inspect", expression="stuck").kind == "timeout"
-        while any(is_running(int(pid)) for pid in (tmp_path / "pids").read_text().split()):
+        while not all(has_ended(int(pid)) for pid in (tmp_path / "pids").read_text().split()):
             time.sleep(0.01)
         kit._timeout = 30
         assert kit.inspect("string.digits")

@@ -8,7 +8,7 @@ from subprocess import PIPE
 
 import psutil
 import pytest
-from servers import COMMAND, heed_ctrl_c
+from servers import COMMAND, has_ended, heed_ctrl_c
 
 HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "tests", "version": "1"}}
 
@@ -102,12 +102,5 @@ def test_no_process_is_left_behind(ending, words, tmp_path, until):
         else:
             server.send_signal(ending)
         server.wait()
-        until(lambda: all(map(has_ended, children)))
+        until(lambda: all(has_ended(each.pid) for each in children))
         assert b"Traceback" not in server.stderr.read()
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True

@@ -7,11 +7,11 @@ import wave
 from samples.datasets import in_memory, on_disk
 
 
-def make_wav(_phrase):
+def wav_of(frames):
     def write(buffer):
         with wave.open(buffer, "wb") as sound:
             sound.setparams((2, 2, 8000, 0, "NONE", ""))
-            sound.writeframes(bytes(4 * 400))
+            sound.writeframes(bytes(4 * frames))
 
     return in_memory(write)
 
@@ -29,4 +29,4 @@ _FROM_FFMPEG = {
     "clip.mp4": lambda _phrase: recording_of("mp4", "A clip"),
     "clip.mkv": lambda _phrase: recording_of("matroska", "A clip"),
 }
-SAMPLES = {"tone.wav": make_wav, **(_FROM_FFMPEG if shutil.which("ffmpeg") else {})}
+SAMPLES = {"tone.wav": lambda _phrase: wav_of(400), **(_FROM_FFMPEG if shutil.which("ffmpeg") else {})}
